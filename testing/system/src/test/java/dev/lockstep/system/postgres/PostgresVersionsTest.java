@@ -4,24 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.cli.Cli;
 import dev.lockstep.cli.Json;
-import dev.lockstep.cli.Revision;
-import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each supported version of PostgreSQL serves a snapshot, a stream and a migration, and what only it can do is followed too. */
 class PostgresVersionsTest {
-    private static final String ITEMS = 
+    private static final String ITEMS =
             "SELECT id, tag, name, price, weight, sold, level, day, at, extra, sizes, code, body FROM items";
     private static final String INSERT = """
             INSERT INTO items SELECT n, md5(n::text)::uuid, 'é' || n, n / 3.0, n / 7::float8, n %% 2 = 0, 'low',
@@ -50,19 +45,20 @@ class PostgresVersionsTest {
                 url += "?publication=given";
             }
 
-cli.catchUp(url);
-                assertEqual(cli, database);
-                Object identity = cli.status("everything").get("identity");
-                database.execute(INSERT.formatted(3, 4) + "; UPDATE items SET id = -id WHERE id = 1; DELETE FROM items WHERE id = 2");
-                cli.catchUp(url);
-                assertEqual(cli, database);
+            cli.catchUp(url);
+            assertEqual(cli, database);
+            Object identity = cli.status("everything").get("identity");
+            database.execute(INSERT.formatted(3, 4)
+                    + "; UPDATE items SET id = -id WHERE id = 1; DELETE FROM items WHERE id = 2");
+            cli.catchUp(url);
+            assertEqual(cli, database);
 
-                database.execute("ALTER TYPE level ADD VALUE 'middle' BEFORE 'high'");
-                database.execute("ALTER TABLE items ALTER name TYPE varchar(20), ALTER id TYPE bigint");
-                database.execute("UPDATE items SET name = 'a longer name', level = 'middle' WHERE id = 3");
-                cli.catchUp(url);
-                assertEqual(cli, database);
-                assertThat(cli.status("everything")).containsEntry("identity", identity);
+            database.execute("ALTER TYPE level ADD VALUE 'middle' BEFORE 'high'");
+            database.execute("ALTER TABLE items ALTER name TYPE varchar(20), ALTER id TYPE bigint");
+            database.execute("UPDATE items SET name = 'a longer name', level = 'middle' WHERE id = 3");
+            cli.catchUp(url);
+            assertEqual(cli, database);
+            assertThat(cli.status("everything")).containsEntry("identity", identity);
         }
     }
 

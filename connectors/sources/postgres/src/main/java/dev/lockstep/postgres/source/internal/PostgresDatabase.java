@@ -12,6 +12,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.client.internal.PostgresHosts.Timeline;
+import dev.lockstep.postgres.source.internal.catalog.DefinitionChange;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
@@ -32,6 +33,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's part in one run of a {@link DatabaseFollower}. */
@@ -133,7 +135,10 @@ final class PostgresDatabase implements Database<ChangeEvent> {
 
         @Override
         public DatabaseSnapshot takeFirstSnapshot(List<TypedTable> wanted) {
-            List<TypedTable> known = withValidOrigins(wanted);
+            List<TypedTable> known = context.store()
+                    .abandonedPosition()
+                    .map(last -> toCopyAgain(wanted, WalPosition.parse(last)))
+                    .orElse(wanted);
             PostgresServerRequirements.check(session);
             Map<TypedTable, TableDefinition> tables = new LinkedHashMap<>();
             context.copyable(known, table -> Map.entry(table, PostgresTableRequirements.check(session, table)))
@@ -149,14 +154,26 @@ final class PostgresDatabase implements Database<ChangeEvent> {
                     reader -> snapshotOfNewSlot(reader, List.copyOf(tables.keySet()), List.copyOf(tables.values())));
         }
 
-        /** In a database that was moved, an old OID may stand for another table, so the tables go by their names alone. */
-        private List<TypedTable> withValidOrigins(List<TypedTable> wanted) {
-            boolean hasMoved = context.store()
-                    .abandonedPosition()
-                    .filter(last -> DatabaseIdentity.of(session, WalPosition.parse(last), slotName, wanted)
-                            == DatabaseIdentity.MOVED)
-                    .isPresent();
-            return hasMoved ? wanted.stream().map(table -> table.withOrigin("")).toList() : wanted;
+        /**
+         * In a database that was moved, an old OID may stand for another table, so the tables go by their names alone. Otherwise a
+         * table that is in the middle of a migration is left to a late snapshot, which can wait for it.
+         */
+        private List<TypedTable> toCopyAgain(List<TypedTable> wanted, WalPosition abandoned) {
+            return switch (DatabaseIdentity.of(session, abandoned, slotName, wanted)) {
+                case MOVED -> wanted.stream().map(table -> table.withOrigin("")).toList();
+                case SAME -> wanted.stream().filter(this::isReadyToCopy).toList();
+            };
+        }
+
+        private boolean isReadyToCopy(TypedTable table) {
+            Optional<TableDefinition> found =
+                    TableDefinition.find(session, table, context.store().namesInUse(table));
+            return found.equals(TableDefinition.find(session, table))
+                    && found.filter(now -> now.isLogged() && now.identifiesRows())
+                            .filter(now -> new DefinitionChange(table, now)
+                                    .gone()
+                                    .noneMatch(column -> context.store().isRead(table, column.name())))
+                            .isPresent();
         }
 
         private PostgresSnapshot snapshotOfNewSlot(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import dev.lockstep.testing.ScratchPostgres;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -123,6 +124,24 @@ class LostSlotTest {
 
         assertThat(store.refusals).containsOnlyKeys(1);
         assertThat(store.rows(0)).hasSize(2);
+    }
+
+    @Test
+    void theRepairFollowsAMigrationInTheGapAndWaitsForOneThatIsUnderWay() {
+        rig.execute(DROP_SLOT);
+        rig.execute("""
+                ALTER TABLE notes RENAME TO memos; ALTER TABLE memos RENAME id TO number; ALTER TABLE memos ALTER number TYPE bigint;
+                INSERT INTO memos VALUES (5000000000);
+                DROP PUBLICATION %s; ALTER TABLE tags SET UNLOGGED; INSERT INTO tags VALUES ('b')""".formatted(name));
+
+        Rig.Following following = rig.follow(store);
+        rig.awaitNotice("unlogged");
+        assertThat(store.rows(0)).containsExactly(List.of("1"), List.of("5000000000"));
+        rig.execute("ALTER TABLE tags SET LOGGED");
+
+        Rig.eventually(() -> assertThat(store.rows(1)).containsExactly(List.of("a"), List.of("b")));
+        following.stop();
+        assertThat(store.refusals).isEmpty();
     }
 
     @Test

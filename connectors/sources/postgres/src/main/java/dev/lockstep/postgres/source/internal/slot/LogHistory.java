@@ -4,7 +4,6 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
-import java.util.List;
 
 /**
  * Finds out that a server's log is not the one that the store has read, and throws SLOT_LOST then. A server that was restored or
@@ -51,7 +50,7 @@ public final class LogHistory {
         }
         // The marker ends the preview if no other transaction does.
         ReplicationSlot.emitMarker(session);
-        WalPosition found = slot.read(stored.at(acknowledged), stored.lsn(), List.of());
+        WalPosition found = slot.read(stored.at(acknowledged), stored.lsn());
         if (found.lsn() != stored.lsn()
                 || (stored.commitMicros() != WalPosition.UNKNOWN && stored.commitMicros() != found.commitMicros())) {
             throw lost("its log lacks the last transaction that the store has read");
