@@ -109,6 +109,17 @@ public final class FlowDefinition {
         return withCatalog(source, notices, catalog -> FlowPlanner.findings(parsed, catalog, functions));
     }
 
+    /**
+     * SQL scripts that a source's administrator may choose to run, such as that of PostgreSQL's event trigger. Each starts with
+     * a comment that says what it gains.
+     */
+    public static List<String> optionalScripts(SourceConnector source, Consumer<String> notices) {
+        return withCatalog(
+                source,
+                notices,
+                catalog -> catalog.map(Catalog::optionalScripts).orElse(List.of()));
+    }
+
     private static <T> T withCatalog(
             SourceConnector connector, Consumer<String> notices, Function<Optional<Catalog>, T> use) {
         try (Source source = connector.open(ConnectorContext.of(notices, Clock.systemUTC()))) {

@@ -7,6 +7,7 @@ import dev.lockstep.cli.internal.common.StoreOption;
 import dev.lockstep.core.FlowDefinition;
 import dev.lockstep.format.error.ErrorClass;
 import dev.lockstep.format.error.Finding;
+import dev.lockstep.spi.source.SourceConnector;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -50,9 +51,17 @@ public final class DoctorCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         FlowDefinition flow = FlowDefinition.read(flowFile);
-        List<Finding> findings = sourceName == null
-                ? flow.check()
-                : flow.check(SourceArgument.connector(sourceName, options, console), console.notices());
+        List<Finding> findings;
+        if (sourceName == null) {
+            findings = flow.check();
+        } else {
+            SourceConnector source = SourceArgument.connector(sourceName, options, console);
+            findings = flow.check(source, console.notices());
+            if (findings.stream().noneMatch(Finding::blocks)) {
+                FlowDefinition.optionalScripts(source, console.notices())
+                        .forEach(script -> (script + "\n\n").lines().forEach(console::result));
+            }
+        }
         findings.forEach(finding -> (finding.report() + "\n\n").lines().forEach(console::result));
         long errors = findings.stream().filter(Finding::blocks).count();
         console.result(count(errors, "error") + ", " + count(findings.size() - errors, "warning"));

@@ -43,6 +43,11 @@ public interface Catalog {
         return List.of();
     }
 
+    /** SQL scripts that the source does not need but would gain from. Each starts with a comment that says how. */
+    default List<String> optionalScripts() {
+        return List.of();
+    }
+
     default SourceLocale locale() {
         return SourceLocale.NEUTRAL;
     }
