@@ -121,9 +121,7 @@ public record StoreCatalog(
     /** The names by which views know a table. */
     public Set<RelationName> namesOf(int table) {
         return liveViews().stream()
-                .flatMap(view -> view.bindings().entrySet().stream())
-                .filter(input -> input.getValue() instanceof InputBinding.Table read && read.number() == table)
-                .map(Map.Entry::getKey)
+                .flatMap(view -> view.inputs().namesOf(table).stream())
                 .collect(Collectors.toSet());
     }
 

@@ -196,11 +196,6 @@ public final class Ingestion implements StoreDetails, ChangeWriter, ReporterDeta
     }
 
     @Override
-    public List<RelationName> formerNames(SourceTable table) {
-        return currentCatalog.get().tables().get(table.number()).formerNames().table();
-    }
-
-    @Override
     public List<Caveat> caveats(SourceTable table) {
         return caveatsOf(stored(table));
     }

@@ -106,11 +106,6 @@ public final class LockedIngestion implements StoreDetails, ChangeWriter, Report
     }
 
     @Override
-    public List<RelationName> formerNames(SourceTable table) {
-        return callLocked(() -> ingestion.formerNames(table));
-    }
-
-    @Override
     public Set<RelationName> namesInUse(SourceTable table) {
         return callLocked(() -> ingestion.namesInUse(table));
     }

@@ -28,11 +28,6 @@ public interface StoreDetails extends StoreState {
         return Optional.empty();
     }
 
-    /** The names that a table had before the source renamed it, oldest first. A flow may still use them. */
-    default List<RelationName> formerNames(SourceTable table) {
-        return List.of();
-    }
-
     /** The names by which live views know a table. They differ from its own once the source has renamed it. */
     default Set<RelationName> namesInUse(SourceTable table) {
         return Set.of(TypedTable.of(table).name());

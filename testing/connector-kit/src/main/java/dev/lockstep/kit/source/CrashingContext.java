@@ -317,11 +317,6 @@ final class CrashingContext implements StoreDetails, ChangeWriter, ReporterDetai
     }
 
     @Override
-    public List<RelationName> formerNames(SourceTable table) {
-        return StoreDetails.of(engine.store()).formerNames(table);
-    }
-
-    @Override
     public Set<RelationName> namesInUse(SourceTable table) {
         return StoreDetails.of(engine.store()).namesInUse(table);
     }

@@ -61,7 +61,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Re
     private final Map<Integer, TypedTable> wanted = new ConcurrentSkipListMap<>();
     private final Map<Integer, TypedTable> known = new ConcurrentSkipListMap<>();
     private final Map<Integer, TypedTable> inSnapshot = new HashMap<>();
-    private final Map<Integer, List<RelationName>> formerNames = new ConcurrentHashMap<>();
+    private final Map<Integer, RelationName> firstNames = new ConcurrentHashMap<>();
     private final List<Version> versions = new CopyOnWriteArrayList<>();
     /** The rows of the tables that the open transaction has changed. */
     private final Map<Integer, List<byte[]>> open = new HashMap<>();
@@ -90,7 +90,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Re
     record Alteration(int versions, Set<String> columns, String definition) {}
 
     /** A table that was put on hold when the store had so many versions. */
-    record Repair(int versions, int table, String cause) {}
+    record Repair(int versions, int table, String cause, boolean isWhole) {}
 
     MemoryStore(UUID id, List<Relation> tables) {
         this.id = id;
@@ -103,7 +103,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Re
         recovered.followed.putAll(followed);
         recovered.wanted.putAll(wanted);
         recovered.known.putAll(known);
-        recovered.formerNames.putAll(formerNames);
+        recovered.firstNames.putAll(firstNames);
         recovered.versions.addAll(flushed());
         recovered.position = flushedPosition;
         recovered.abandonedPosition = abandonedPosition;
@@ -141,6 +141,10 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Re
         followed.clear();
         position = Optional.empty();
         onTablesChanged.run();
+    }
+
+    List<Repair> wholeRepairs() {
+        return repairs.stream().filter(Repair::isWhole).toList();
     }
 
     List<Relation> relations() {
@@ -376,7 +380,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Re
         wanted.computeIfPresent(number, (unused, copy) -> copy.withStalePartitions(Optional.empty()));
         wanted.putIfAbsent(number, followed.get(number));
         followed.remove(number);
-        repairs.add(new Repair(versions.size(), number, cause));
+        repairs.add(new Repair(versions.size(), number, cause, true));
     }
 
     @Override
@@ -449,24 +453,12 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Re
     }
 
     @Override
-    public List<RelationName> formerNames(SourceTable table) {
-        return formerNames.getOrDefault(table.number(), List.of());
-    }
-
-    @Override
     public Set<RelationName> namesInUse(SourceTable table) {
-        return Set.of(formerNames(table).stream()
-                .findFirst()
-                .orElse(TypedTable.of(table).name()));
+        return Set.of(firstNames.getOrDefault(table.number(), TypedTable.of(table).name()));
     }
 
     private void follow(TypedTable table) {
-        RelationName former = known.get(table.number()).name();
-        if (!former.equals(table.name())) {
-            formerNames
-                    .computeIfAbsent(table.number(), unused -> new CopyOnWriteArrayList<>())
-                    .add(former);
-        }
+        firstNames.putIfAbsent(table.number(), known.get(table.number()).name());
         if (table.stalePartitions().isPresent()) {
             wanted.put(table.number(), table);
         }
@@ -484,7 +476,7 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Re
         assertThat(open).as("the open transaction").isEmpty();
         Set<Long> stale = new HashSet<>(partitions);
         followed.get(table.number()).stalePartitions().ifPresent(stale::addAll);
-        repairs.add(new Repair(versions.size(), table.number(), cause));
+        repairs.add(new Repair(versions.size(), table.number(), cause, false));
         truncate(table.number(), partitions);
         follow(table.withStalePartitions(Optional.of(stale)));
         addVersion(null, latest().time());
