@@ -271,12 +271,6 @@ public final class Ingestion implements StoreDetails, ChangeWriter, ReporterDeta
     }
 
     @Override
-    public Map<Long, Long> countByPartition(SourceTable table) {
-        TableResolver rows = followed[table.number()];
-        return rows == null ? Map.of() : rows.countByPartition();
-    }
-
-    @Override
     public void requireColumnsOf(TypedTable table) {
         TableResolver rows = resolverFor(table.number());
         if (rows != null && !rows.layout().schema().equals(table.relation().schema())) {
@@ -445,9 +439,9 @@ public final class Ingestion implements StoreDetails, ChangeWriter, ReporterDeta
     }
 
     @Override
-    public void repairPartitions(TypedTable table, Set<Long> partitions, String cause) {
+    public void repairPartitions(TypedTable table, Set<Long> partitions, boolean mayHaveRows, String cause) {
         requireBetweenTransactions();
-        migrations.repairPartitions(table, partitions, cause);
+        migrations.repairPartitions(table, partitions, mayHaveRows, cause);
     }
 
     private boolean hasFailed(UUID view) {

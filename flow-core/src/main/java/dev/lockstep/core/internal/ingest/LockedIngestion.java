@@ -12,7 +12,6 @@ import dev.lockstep.spi.source.SourceTable;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -116,11 +115,6 @@ public final class LockedIngestion implements StoreDetails, ChangeWriter, Report
     }
 
     @Override
-    public Map<Long, Long> countByPartition(SourceTable table) {
-        return callLocked(() -> ingestion.countByPartition(table));
-    }
-
-    @Override
     public ChangeBatch newBatch() {
         return ingestion.newBatch();
     }
@@ -183,8 +177,8 @@ public final class LockedIngestion implements StoreDetails, ChangeWriter, Report
     }
 
     @Override
-    public void repairPartitions(TypedTable table, Set<Long> partitions, String cause) {
-        runLocked(() -> ingestion.repairPartitions(table, partitions, cause));
+    public void repairPartitions(TypedTable table, Set<Long> partitions, boolean mayHaveRows, String cause) {
+        runLocked(() -> ingestion.repairPartitions(table, partitions, mayHaveRows, cause));
     }
 
     @Override

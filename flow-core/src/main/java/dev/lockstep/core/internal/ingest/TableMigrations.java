@@ -81,13 +81,12 @@ record TableMigrations(
         }
     }
 
-    void repairPartitions(TypedTable reported, Set<Long> partitions, String cause) {
+    void repairPartitions(TypedTable reported, Set<Long> partitions, boolean mayHaveRows, String cause) {
         long version = begin();
         StoredTable table = stored(reported);
         if (table.takesChanges()) {
             PartitionCells cells = PartitionCells.ofStoredRows(table.layout());
-            boolean hadRows = !table.stalePartitions().containsAll(partitions)
-                    && remove(table, row -> partitions.contains(cells.partitionOf(row)));
+            boolean hadRows = mayHaveRows && remove(table, row -> partitions.contains(cells.partitionOf(row)));
             StoreCatalog noted = TableChanges.note(catalog.get(), table.number(), reported.origin());
             finish(Repairs.ofPartitions(noted, table.number(), partitions, version, cause, hasFailed), hadRows);
         }

@@ -18,9 +18,7 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.transaction.internal.KeyedRows;
 import dev.lockstep.transaction.internal.StoredRow;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -193,13 +191,6 @@ public final class TableResolver {
                 removeEveryCopy(row);
             }
         });
-    }
-
-    public Map<Long, Long> countByPartition() {
-        Map<Long, Long> counts = new HashMap<>();
-        PartitionCells cells = PartitionCells.ofStoredRows(layout);
-        rows.all().forEachRemaining(row -> counts.merge(cells.partitionOf(row.row()), row.copies(), Long::sum));
-        return counts;
     }
 
     private void removeEveryCopy(StoredRow row) {

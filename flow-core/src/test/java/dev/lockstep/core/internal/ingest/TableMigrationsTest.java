@@ -167,7 +167,7 @@ class TableMigrationsTest {
         try (MigratingSource source = start(PARTITIONED, ALL, "1, 10, 100", "2, 20, 200", "3, 30, 300")) {
             AtomicInteger signals = new AtomicInteger();
             source.store().onTablesChanged(signals::incrementAndGet);
-            source.reporter().repairPartitions(source.followed(), Set.of(100L, 200L), "partitions have changed");
+            source.reporter().repairPartitions(source.followed(), Set.of(100L, 200L), true, "partitions have changed");
             assertThat(signals).hasValue(1);
             // The key of a dropped partition's row is free again.
             source.commit("t1", "+1, 11, 300", "+4, 40, 200");
@@ -184,7 +184,7 @@ class TableMigrationsTest {
     @Test
     void aStalePartitionThatCannotBeCopiedFailsTheViewAtItsLastGoodRevision() {
         try (MigratingSource source = start(PARTITIONED, SUM, "1, 10, 100", "2, 20, 200")) {
-            source.reporter().repairPartitions(source.followed(), Set.of(100L), "a partition has changed");
+            source.reporter().repairPartitions(source.followed(), Set.of(100L), true, "a partition has changed");
             source.reporter().cannotSnapshot(source.wanted(), ErrorCode.SCHEMA_CHANGED.error("it is foreign"));
 
             assertThat(source.store().followed()).isEmpty();
@@ -231,7 +231,10 @@ class TableMigrationsTest {
                 if (isAt(source, "start", "fewer")) {
                     source.reporter()
                             .repairPartitions(
-                                    source.followed().withOrigin("stale"), Set.of(200L), "a partition was loaded");
+                                    source.followed().withOrigin("stale"),
+                                    Set.of(200L),
+                                    true,
+                                    "a partition was loaded");
                 }
             },
             source -> {

@@ -37,6 +37,8 @@ public interface ReporterDetails extends TableReporter {
      * Says that the rows of some partitions may have changed with no event. They become {@linkplain
      * TypedTable#stalePartitions stale}: the store removes their rows and passes over their changes. The table is then both
      * followed and wanted, and its views publish nothing until its next snapshot, which holds only the stale partitions.
+     *
+     * @param mayHaveRows false if the store has never been given a row of theirs, which saves it a pass over the table
      */
-    void repairPartitions(TypedTable table, Set<Long> partitions, String cause);
+    void repairPartitions(TypedTable table, Set<Long> partitions, boolean mayHaveRows, String cause);
 }

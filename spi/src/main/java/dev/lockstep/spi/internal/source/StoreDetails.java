@@ -5,7 +5,6 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.spi.source.SourceTable;
 import dev.lockstep.spi.source.StoreState;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -31,10 +30,5 @@ public interface StoreDetails extends StoreState {
     /** The names by which live views know a table. They differ from its own once the source has renamed it. */
     default Set<RelationName> namesInUse(SourceTable table) {
         return Set.of(TypedTable.of(table).name());
-    }
-
-    /** How many rows a partitioned table has in each partition that is not empty. It reads the whole table. */
-    default Map<Long, Long> countByPartition(SourceTable table) {
-        throw new UnsupportedOperationException("partitioned tables");
     }
 }

@@ -256,8 +256,8 @@ final class CrashingContext implements StoreDetails, ChangeWriter, ReporterDetai
     }
 
     @Override
-    public void repairPartitions(TypedTable table, Set<Long> partitions, String cause) {
-        durably(real -> ReporterDetails.of(real.reporter()).repairPartitions(table, partitions, cause));
+    public void repairPartitions(TypedTable table, Set<Long> partitions, boolean mayHaveRows, String cause) {
+        durably(real -> ReporterDetails.of(real.reporter()).repairPartitions(table, partitions, mayHaveRows, cause));
     }
 
     @Override

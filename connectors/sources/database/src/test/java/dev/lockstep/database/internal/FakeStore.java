@@ -279,7 +279,7 @@ final class FakeStore implements SourceContext, StoreDetails, ChangeWriter, Repo
     }
 
     @Override
-    public void repairPartitions(TypedTable table, Set<Long> partitions, String cause) {
+    public void repairPartitions(TypedTable table, Set<Long> partitions, boolean mayHaveRows, String cause) {
         throw new UnsupportedOperationException("its tables have no partitions");
     }
 

@@ -47,7 +47,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.assertj.core.util.Files;
 
@@ -293,13 +292,6 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Re
         change(number, (table, rows) -> rows.removeIf(row -> partitions.contains(partitionOf(table, row))));
     }
 
-    @Override
-    public Map<Long, Long> countByPartition(SourceTable table) {
-        int number = table.number();
-        return latest().rows().get(number).stream()
-                .collect(Collectors.groupingBy(row -> partitionOf(followed.get(number), row), Collectors.counting()));
-    }
-
     private boolean isStale(TypedTable table, byte[] row) {
         Set<Long> stale = table.stalePartitions().orElse(Set.of());
         return inSnapshot.isEmpty() && !stale.isEmpty() && stale.contains(partitionOf(table, row));
@@ -454,7 +446,8 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Re
 
     @Override
     public Set<RelationName> namesInUse(SourceTable table) {
-        return Set.of(firstNames.getOrDefault(table.number(), TypedTable.of(table).name()));
+        return Set.of(
+                firstNames.getOrDefault(table.number(), TypedTable.of(table).name()));
     }
 
     private void follow(TypedTable table) {
@@ -472,12 +465,14 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Re
     }
 
     @Override
-    public void repairPartitions(TypedTable table, Set<Long> partitions, String cause) {
+    public void repairPartitions(TypedTable table, Set<Long> partitions, boolean mayHaveRows, String cause) {
         assertThat(open).as("the open transaction").isEmpty();
         Set<Long> stale = new HashSet<>(partitions);
         followed.get(table.number()).stalePartitions().ifPresent(stale::addAll);
         repairs.add(new Repair(versions.size(), table.number(), cause, false));
-        truncate(table.number(), partitions);
+        if (mayHaveRows) {
+            truncate(table.number(), partitions);
+        }
         follow(table.withStalePartitions(Optional.of(stale)));
         addVersion(null, latest().time());
         flush();

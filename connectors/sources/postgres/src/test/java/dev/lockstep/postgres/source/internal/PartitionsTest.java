@@ -4,126 +4,201 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
-import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
+import dev.lockstep.format.internal.type.Relation;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Partitions may come and go while they are empty. One that does so with rows has its table repaired. */
+/** Partitions come and go. No version that a view could publish is wrong, and only the partitions concerned are repaired. */
 class PartitionsTest {
     private static final String FARES = """
             CREATE TABLE fares (id int, year int, cents int, PRIMARY KEY (id, year)) PARTITION BY LIST (year);
             CREATE TABLE y1 PARTITION OF fares FOR VALUES IN (1);
             CREATE TABLE y2 PARTITION OF fares FOR VALUES IN (2);
-            CREATE TABLE spare (cents int, year int NOT NULL, id int NOT NULL);
-            INSERT INTO fares VALUES (1, 1, 10), (2, 2, 20);""";
+            CREATE TABLE spare (cents int, year int CHECK (year = 3), id int, PRIMARY KEY (id, year));
+            INSERT INTO fares VALUES (1, 1, 10), (2, 2, 20);
+            INSERT INTO spare VALUES (30, 3, 3);""";
+
+    /** Each line follows on those above it. It has a part of the repair's cause, or nothing, and then transactions. */
+    private static final String STORY = """
+            | CREATE TABLE rest PARTITION OF fares DEFAULT; INSERT INTO fares VALUES (9, 9, 90) | UPDATE fares SET year = 8 WHERE id = 1
+            | CREATE TABLE y4 PARTITION OF fares FOR VALUES IN (4) PARTITION BY HASH (id) \
+                | CREATE TABLE y4a PARTITION OF y4 FOR VALUES WITH (MODULUS 1, REMAINDER 0) | INSERT INTO fares VALUES (4, 4, 40)
+            | ALTER TABLE y2 RENAME TO older | TRUNCATE y4a | INSERT INTO fares VALUES (1, 1, 10), (4, 4, 40)
+            dropped or detached | INSERT INTO fares VALUES (11, 1, 0) | DROP TABLE y1 | INSERT INTO fares VALUES (1, 1, 11)
+            spare was attached | ALTER TABLE fares ATTACH PARTITION spare FOR VALUES IN (3) | DELETE FROM spare | INSERT INTO fares VALUES (3, 3, 0)
+            y5 was attached \
+                | CREATE TABLE y5 (LIKE fares); INSERT INTO y5 VALUES (5, 5, 50); ALTER TABLE fares ATTACH PARTITION y5 FOR VALUES IN (5)
+            dropped or detached | ALTER TABLE fares DETACH PARTITION y4 | UPDATE y4 SET cents = -1
+            y4a was attached | ALTER TABLE fares ATTACH PARTITION y4 FOR VALUES IN (4)
+            attached again \
+                | ALTER TABLE fares DETACH PARTITION y5; UPDATE y5 SET cents = 0; ALTER TABLE fares ATTACH PARTITION y5 FOR VALUES IN (5)
+            y6a was attached \
+                | CREATE TABLE y6 (LIKE fares) PARTITION BY LIST (id); CREATE TABLE y6a PARTITION OF y6 FOR VALUES IN (6); INSERT INTO y6 VALUES (6, 6, 60) \
+                | ALTER TABLE fares ATTACH PARTITION y6 FOR VALUES IN (6)
+            | CREATE TABLE y6b PARTITION OF y6 DEFAULT | INSERT INTO fares VALUES (66, 6, 0)
+            older was rewritten | ALTER TABLE older SET UNLOGGED | INSERT INTO fares VALUES (22, 2, 0) | ALTER TABLE older SET LOGGED
+            y7 is new | CREATE UNLOGGED TABLE y7 PARTITION OF fares FOR VALUES IN (7); INSERT INTO y7 VALUES (7, 7, 70); ALTER TABLE y7 SET LOGGED
+            dropped or detached | DROP TABLE rest | CREATE TABLE y9 PARTITION OF fares FOR VALUES IN (9) | INSERT INTO fares VALUES (9, 9, 91)
+            dropped or detached | ALTER TABLE fares DETACH PARTITION y9 CONCURRENTLY | UPDATE y9 SET cents = -1
+            may have been a partition \
+                | CREATE TABLE y0 PARTITION OF fares FOR VALUES IN (0); INSERT INTO fares VALUES (0, 0, 5) | UPDATE fares SET cents = 7 | DROP TABLE y0
+            """;
 
     @RegisterExtension
     final Rig rig = new Rig();
 
-    private MemoryStore after(String steps) {
+    /** What the table held after each transaction. */
+    private final Map<String, List<List<String>>> truth = new HashMap<>();
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void everyKindOfChangeLeavesEachVersionRightOrHeld(boolean isRunning) {
         rig.execute(FARES);
+        Relation fares = rig.table("fares");
         MemoryStore store = rig.capture("fares");
-        Stream.of(steps.split(";", -1)).forEach(rig::execute);
-        return rig.catchUp(store);
+        Rig.Following following = isRunning ? rig.follow(store) : null;
+
+        for (String line : STORY.lines().toList()) {
+            List<String> parts =
+                    Stream.of(line.split("\\|", -1)).map(String::strip).toList();
+            int repairs = store.repairs.size();
+            parts.stream().skip(1).forEach(transaction -> commit(fares, transaction));
+            commit(fares, "UPDATE fares SET cents = cents + 1");
+            if (isRunning) {
+                Rig.eventually(() -> assertSettled(store));
+            } else {
+                assertSettled(rig.catchUp(store));
+            }
+
+            List<String> causes = store.repairs.stream()
+                    .skip(repairs)
+                    .map(MemoryStore.Repair::cause)
+                    .toList();
+            if (parts.get(0).isEmpty()) {
+                assertThat(causes).as(line).isEmpty();
+            } else if (!isRunning) {
+                // A running source may see a state in between, and so give another cause.
+                assertThat(causes).as(line).singleElement().asString().contains(parts.get(0));
+            }
+        }
+        if (isRunning) {
+            following.stop();
+        }
+
+        assertThat(store.flushed())
+                .filteredOn(version -> version.transaction() != null && !isHeld(version))
+                .hasSizeGreaterThan(5)
+                .allSatisfy(version -> assertThat(store.rows(version, 0))
+                        .containsExactlyInAnyOrderElementsOf(truth.get(version.transaction())));
+        assertThat(store.wholeRepairs()).isEmpty();
     }
 
-    @Test
-    void emptyPartitionsComeAndGo() {
-        MemoryStore store = after("""
-                ALTER TABLE fares ATTACH PARTITION spare FOR VALUES IN (3); INSERT INTO fares VALUES (3, 3, 30), (4, 3, 40);
-                CREATE TABLE rest PARTITION OF fares DEFAULT; UPDATE fares SET year = 9 WHERE id = 3;
-                TRUNCATE y1; DROP TABLE y1; ALTER TABLE y2 RENAME TO older; UPDATE fares SET cents = 0""");
+    private void commit(Relation table, String statements) {
+        if (statements.endsWith("CONCURRENTLY")) {
+            rig.execute(statements);
+        } else {
+            truth.put(rig.commit(statements), rig.rows(table));
+        }
+    }
 
-        assertThat(store.losses).isEmpty();
-        assertThat(store.alterations).isEmpty();
-        assertThat(store.repairs).hasSize(rig.isVersion14() ? 1 : 0);
+    private void assertSettled(MemoryStore store) {
+        assertThat(store.wanted()).isEmpty();
+        assertThat(store.tables()).isNotEmpty();
         rig.assertMirrored(store);
-        assertThat(TableOrigin.of(store.tables().get(0)).partitions())
-                .hasSize(3)
-                .doesNotContainValue(TableOrigin.UNCOUNTED);
+    }
+
+    private static boolean isHeld(MemoryStore.Version version) {
+        return version.tables().get(0).stalePartitions().isPresent();
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            dropped or detached | DROP TABLE y1
-            dropped or detached | ALTER TABLE fares DETACH PARTITION y1 CONCURRENTLY
-            attached again      | ALTER TABLE fares DETACH PARTITION y1; UPDATE y1 SET cents = 0; ALTER TABLE fares ATTACH PARTITION y1 FOR VALUES IN (1)
-            attached with rows  | INSERT INTO spare VALUES (0, 3, 3); ALTER TABLE fares ATTACH PARTITION spare FOR VALUES IN (3); INSERT INTO fares VALUES (4, 3)
-            attached with rows  | INSERT INTO spare VALUES (0, 3, 3); ALTER TABLE fares ATTACH PARTITION spare FOR VALUES IN (3); DELETE FROM spare
-            may have been       | CREATE TABLE y3 PARTITION OF fares DEFAULT; INSERT INTO fares VALUES (3, 3); DROP TABLE y3
-            """)
-    void aPartitionThatComesOrGoesWithRowsHoldsItsTableBeforeAnyWrongVersion(String reason, String steps) {
-        MemoryStore store = after(steps + "; UPDATE fares SET cents = 1");
+    @ValueSource(strings = {"fares, spare", "fares"})
+    void droppingReadsNothingAndAttachingReadsOnlyThatPartition(String readable) {
+        String role = rig.database.name() + "_reader";
+        rig.execute(FARES + "CREATE PUBLICATION everything FOR ALL TABLES; CREATE ROLE " + role
+                + " LOGIN REPLICATION; GRANT SELECT ON " + readable + " TO " + role);
+        PostgresSource source =
+                rig.source(rig.database.url().replace("//postgres@", "//" + role + "@") + "?publication=everything");
+        MemoryStore store = rig.store("fares");
+        source.run(store, true);
+        awaitRowsRead("spare 0", "y1 1", "y2 1");
 
-        assertThat(store.repairs)
-                .singleElement()
-                .matches(repair -> repair.versions() == 1 && repair.cause().contains(reason));
-        assertThat(store.tables()).hasSize(1);
-        rig.assertMirrored(store);
+        rig.execute("ALTER TABLE fares DETACH PARTITION y1");
+        rig.execute("INSERT INTO y1 VALUES (5, 1, 50)");
+        rig.execute("INSERT INTO spare VALUES (40, 3, 4)");
+        source.run(store, true);
+        assertThat(store.rows(0)).hasSize(1);
+        rig.execute("ALTER TABLE fares ATTACH PARTITION spare FOR VALUES IN (3)");
+        source.run(store, true);
+
+        awaitRowsRead("spare 2", "y1 1", "y2 1");
+        assertSettled(store);
+    }
+
+    /** A session reports all of its reads together, at the latest as it ends. */
+    private void awaitRowsRead(String... counts) {
+        Rig.eventually(() -> assertThat(rig.database.column("""
+                SELECT relname || ' ' || seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables WHERE relname <> 'fares' ORDER BY 1""")).containsExactly(counts));
     }
 
     @Test
-    void aRunningStreamRepairsATableThatLosesAPartitionWithRows() {
-        MemoryStore store = after("SELECT");
-        Rig.Following following = rig.follow(store);
-        rig.awaitStreaming();
-
-        rig.execute("DROP TABLE y1");
-
-        Rig.eventually(() -> assertThat(store.rows(0)).hasSize(1));
-        following.stop();
-        assertThat(store.repairs).hasSize(1);
-    }
-
-    @Test
-    void aPartitionedTableJoinsAStreamAndGainsPartitionsUnderLoad() throws Exception {
+    void aPartitionIsCopiedWhileItAndTheOthersAreWritten() throws SQLException {
         rig.execute(FARES);
         MemoryStore store = rig.capture("y1");
         Rig.Following following = rig.follow(store);
         store.want(rig.table("fares"));
         Rig.eventually(() -> assertThat(store.wanted()).isEmpty());
 
-        rig.execute("CREATE TABLE rest PARTITION OF fares DEFAULT");
+        rig.execute("ALTER TABLE fares ATTACH PARTITION spare FOR VALUES IN (3)");
         try (Connection connection = rig.database.connect();
                 Statement statement = connection.createStatement()) {
-            for (int id = 0; !isCounted(store, 3); id++) {
-                assertThat(store.repairs).isEmpty();
+            for (int id = 10; store.repairs.isEmpty() || !store.wanted().isEmpty(); id++) {
                 assertThat(following.run()).isNotDone();
-                statement.execute("INSERT INTO fares VALUES (" + id + ", 5); SELECT pg_sleep(0.002)");
+                statement.execute("""
+                        INSERT INTO fares VALUES (%d, 3, 0); UPDATE fares SET year = 1 WHERE id = %d;
+                        UPDATE fares SET cents = cents + 1 WHERE id < 10; SELECT pg_sleep(0.002)""".formatted(id, id % 2 == 0 ? id - 1 : 0));
             }
         }
         following.stop();
-        rig.execute("TRUNCATE y1");
 
-        rig.assertMirrored(rig.catchUp(store));
+        assertSettled(rig.catchUp(store));
+        assertThat(store.repairs).hasSize(1);
         assertThat(store.tables()).hasSize(2);
     }
 
-    private static boolean isCounted(MemoryStore store, int partitions) {
-        return store.tables().stream()
-                .map(table -> TableOrigin.of(table).partitions())
-                .anyMatch(stamps -> stamps.size() == partitions && !stamps.containsValue(TableOrigin.UNCOUNTED));
-    }
-
     @Test
-    void aNewPartitionWithoutAKeyIsNotPublished() {
+    void aNewPartitionWithoutAKeyIsPublishedOnlyOnceItsRowsCanBeIdentified() {
         rig.execute("""
                 CREATE TABLE visits (day int) PARTITION BY LIST (day); CREATE TABLE d1 PARTITION OF visits FOR VALUES IN (1)""");
         rig.execute(Rig.refusal(ErrorCode.REPLICA_IDENTITY_MISSING, () -> rig.requireCapturable("visits"))
                 .facts()
                 .get(Fact.REMEDY));
         MemoryStore store = rig.capture("visits");
+        Rig.Following following = rig.follow(store);
 
-        rig.execute("CREATE TABLE d2 PARTITION OF visits FOR VALUES IN (2); INSERT INTO visits VALUES (2)");
+        rig.commit("""
+                CREATE TABLE d2 PARTITION OF visits FOR VALUES IN (2); ALTER TABLE d2 REPLICA IDENTITY FULL;
+                INSERT INTO visits VALUES (1), (2), (2)""");
+        Rig.eventually(() -> assertSettled(store));
+        rig.commit("DROP TABLE d1; INSERT INTO visits VALUES (2)");
+        Rig.eventually(() -> assertSettled(store));
+        assertThat(store.wholeRepairs()).isEmpty();
 
-        assertThat(rig.database.column("UPDATE visits SET day = 2 RETURNING day"))
-                .containsExactly("2");
-        assertThat(rig.catchUp(store).refusals.get(0).facts().get(Fact.REMEDY)).contains("d2 REPLICA IDENTITY FULL");
-        assertThat(store.repairs.get(0).cause()).contains("primary key");
+        rig.execute("CREATE TABLE d3 PARTITION OF visits FOR VALUES IN (3); INSERT INTO visits VALUES (3)");
+        rig.awaitNotice("REPLICA IDENTITY FULL");
+        assertThat(rig.database.column("UPDATE visits SET day = 3 WHERE day = 3 RETURNING day"))
+                .containsExactly("3");
+        rig.execute("ALTER TABLE d3 REPLICA IDENTITY FULL");
+        Rig.eventually(() -> assertSettled(store));
+        following.stop();
     }
 }

@@ -11,8 +11,6 @@ import java.util.Set;
  * @param stamp tells this time that it is attached from any other, and is never 0
  * @param path the OIDs of the tables from the root's child down to itself
  * @param lastAttached the lowest of them that may have been attached after its creation, or 0
- * @param mayBeLeftOut whether it was attached after its creation, on PostgreSQL 14. A connection of that version which has
- *     met a table before it was attached goes on taking it for unpublished.
  * @param key the columns of its replica identity index, or else of its primary key
  */
 public record Partition(
@@ -23,7 +21,6 @@ public record Partition(
         long lastAttached,
         boolean isForeign,
         boolean isLogged,
-        boolean mayBeLeftOut,
         TableDefinition.Identity identity,
         Set<String> key) {
     /**
@@ -36,20 +33,19 @@ public record Partition(
 
     // Unlike pg_partition_tree, this takes no locks and goes by the session's snapshot.
     private static final String LEAVES = """
-            WITH RECURSIVE tree(member, stamp, path, last_attached, was_attached) AS (
-              SELECT ?::oid, 0::bigint, '{}'::bigint[], 0::oid, false
+            WITH RECURSIVE tree(member, stamp, path, last_attached) AS (
+              SELECT ?::oid, 0::bigint, '{}'::bigint[], 0::oid
               UNION ALL
               SELECT inhrelid, stamp + i.xmin::text::bigint, path || inhrelid::bigint,
                 CASE WHEN EXISTS (SELECT FROM pg_attribute a WHERE a.attrelid = inhrelid AND a.attnum > 0 AND ${first})
-                  THEN last_attached ELSE inhrelid END,
-                was_attached OR NOT EXISTS (SELECT FROM pg_class c JOIN pg_type t ON t.oid = reltype WHERE c.oid = inhrelid AND t.xmin = i.xmin)
+                  THEN last_attached ELSE inhrelid END
               FROM tree JOIN pg_inherits i ON inhparent = member AND NOT inhdetachpending)
             SELECT c.oid, format('%I.%I', nspname, relname), stamp, relkind = 'f', relpersistence = 'p', relreplident,
               ARRAY(SELECT attname::text FROM pg_index, unnest(indkey) WITH ORDINALITY k(number, place), pg_attribute
                     WHERE indrelid = c.oid AND attrelid = c.oid AND attnum = number AND place <= indnkeyatts
                       AND indimmediate AND indisvalid
                       AND CASE relreplident WHEN 'i' THEN indisreplident ELSE indisprimary END),
-              was_attached AND current_setting('server_version_num')::int < 150000, path, last_attached
+              path, last_attached
             FROM tree JOIN pg_class c ON c.oid = member JOIN pg_namespace n ON n.oid = relnamespace
             WHERE relkind <> 'p' ORDER BY c.oid""".replace("${first}", HAS_FIRST_ENTRY);
 
@@ -65,11 +61,10 @@ public record Partition(
                         row.getLong(1),
                         row.getString(2),
                         row.getLong(3),
-                        List.of((Long[]) row.getArray(9).getArray()),
-                        row.getLong(10),
+                        List.of((Long[]) row.getArray(8).getArray()),
+                        row.getLong(9),
                         row.getBoolean(4),
                         row.getBoolean(5),
-                        row.getBoolean(8),
                         TableDefinition.Identity.of(row.getString(6)),
                         Set.copyOf(List.of((String[]) row.getArray(7).getArray()))),
                 parent);

@@ -14,14 +14,15 @@ import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
 import dev.lockstep.spi.internal.source.ReporterDetails;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Follows partitions as they come and go, and has their table repaired if one did so with rows in it. */
+/** Follows partitions as they come and go, and has those repaired whose rows the stream does not account for. */
 public final class PartitionWatch {
-    /** How long it goes without asking the catalog again about a sender. */
+    /** How long the catalog's word stands that a sender is no partition of a table. */
     private static final Duration CLEARANCE = Duration.ofSeconds(1);
 
     private final FollowContext context;
@@ -56,20 +57,22 @@ public final class PartitionWatch {
         TypedTable reviewed = table.withOrigin(
                 origin.with(review.stamps()).withFiles(now, review.renewed()).text());
         if (!table.stalePartitions().orElse(Set.of()).containsAll(review.stale().keySet())) {
-            repair(reviewed, review.stale().keySet(), review.cause());
+            boolean mayHaveRows = !Collections.disjoint(
+                    origin.partitions().keySet(), review.stale().keySet());
+            repair(reviewed, review.stale().keySet(), mayHaveRows, review.cause());
         } else if (!reviewed.equals(table)) {
             context.reporter().originChanged(table, reviewed.origin());
         }
     }
 
-    private void repair(TypedTable table, Set<Long> partitions, String cause) {
+    private void repair(TypedTable table, Set<Long> partitions, boolean mayHaveRows, String cause) {
         Map<Long, Long> stamps = repaired.computeIfAbsent(table.number(), unused -> new HashMap<>());
         Set<Long> present = TableOrigin.of(table).partitions().keySet();
         partitions.stream()
                 .filter(partition -> !present.contains(partition))
                 .forEach(partition ->
                         stamps.put(partition, historyOf(partition, table).stamp()));
-        ReporterDetails.of(context.reporter()).repairPartitions(table, partitions, cause);
+        ReporterDetails.of(context.reporter()).repairPartitions(table, partitions, mayHaveRows, cause);
     }
 
     /**
@@ -120,7 +123,7 @@ public final class PartitionWatch {
         if (suspect == null || !suspect.failure().equals(failure)) {
             return false;
         }
-        repair(table, Set.of(suspect.sender()), failure.plainMessage());
+        repair(table, Set.of(suspect.sender()), false, failure.plainMessage());
         return true;
     }
 }
