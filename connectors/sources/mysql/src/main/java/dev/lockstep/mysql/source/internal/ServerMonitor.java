@@ -32,7 +32,7 @@ final class ServerMonitor implements AutoCloseable {
     private volatile boolean isReading;
     private volatile @Nullable MySqlAddress followed;
 
-    /** The followed server when another was last found to be the primary. */
+    /** The followed server when another was last found to have a better role. */
     private volatile @Nullable MySqlAddress demoted;
 
     private volatile @Nullable BinlogPosition position;
@@ -50,7 +50,7 @@ final class ServerMonitor implements AutoCloseable {
         demoted = null;
     }
 
-    /** Throws an outage if another of the hosts has become the primary, so that the follower connects to that. */
+    /** Throws an outage if another of the hosts has taken over, so that the follower connects to that. */
     void requireNotDemoted() {
         MySqlAddress former = demoted;
         if (former != null && former.equals(followed)) {
@@ -90,7 +90,8 @@ final class ServerMonitor implements AutoCloseable {
                 } catch (LockstepException e) {
                     if (address.equals(followed)) {
                         monitor.down(e.plainMessage());
-                        lookForSuccessor(address);
+ // A replica must have been promoted before it counts for more than a server that may be back soon.
+ lookForSuccessor(address, ServerRole.WRITABLE_REPLICA);
                     }
                 }
             }
@@ -98,11 +99,10 @@ final class ServerMonitor implements AutoCloseable {
         }
     }
 
-    private void lookForSuccessor(MySqlAddress address) {
-        if (hosts.hasSeveral()) {
+    private void lookForSuccessor(MySqlAddress address, ServerRole role) { if (hosts.hasSeveral() && role != ServerRole.PRIMARY) {
             try (MySqlSession best = hosts.open()) {
                 if (!best.address().hostDigest().equals(address.hostDigest())
-                        && ServerRole.of(best) == ServerRole.PRIMARY) {
+                        && ServerRole.of(best).compareTo(role) < 0) {
                     demoted = address;
                 }
             } catch (LockstepException e) {
@@ -116,9 +116,7 @@ final class ServerMonitor implements AutoCloseable {
         hasUnloggedChange.set(!last.isLogged());
         while (address.equals(followed)) {
             measureBacklog(session);
-            if (hosts.hasSeveral() && ServerRole.of(session) != ServerRole.PRIMARY) {
-                lookForSuccessor(address);
-            }
+            if (hosts.hasSeveral()) { lookForSuccessor(address, ServerRole.of(session)); }
             if (isReading) {
                 monitor.up();
             }
