@@ -8,10 +8,10 @@ import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.ExecutedGtids;
 import dev.lockstep.mysql.source.internal.server.LogFile;
 import dev.lockstep.mysql.source.internal.server.MySqlHosts;
+import dev.lockstep.mysql.source.internal.server.MySqlRole;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import dev.lockstep.mysql.source.internal.server.ReplicaState;
 import dev.lockstep.mysql.source.internal.server.ServerProduct;
-import dev.lockstep.mysql.source.internal.server.ServerRole;
 import dev.lockstep.mysql.source.internal.table.CreateStatement;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.List;
@@ -101,7 +101,7 @@ final class LogContinuation {
         } catch (LockstepException e) {
             if (e.code() == ErrorCode.BINLOG_LOST
                     && hosts.hasSeveral()
-                    && ServerRole.of(session) == ServerRole.READ_ONLY) {
+                    && MySqlRole.of(session) == MySqlRole.READ_ONLY) {
                 throw ErrorCode.SOURCE_UNAVAILABLE.error("no host is writable, and " + e.plainMessage(), e);
             }
             throw e;

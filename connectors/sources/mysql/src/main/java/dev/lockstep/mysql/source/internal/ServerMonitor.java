@@ -8,9 +8,9 @@ import dev.lockstep.mysql.source.internal.server.BinlogPosition;
 import dev.lockstep.mysql.source.internal.server.LogFile;
 import dev.lockstep.mysql.source.internal.server.MySqlAddress;
 import dev.lockstep.mysql.source.internal.server.MySqlHosts;
+import dev.lockstep.mysql.source.internal.server.MySqlRole;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import dev.lockstep.mysql.source.internal.server.ReplicaState;
-import dev.lockstep.mysql.source.internal.server.ServerRole;
 import dev.lockstep.spi.source.SourceMonitor;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -90,8 +90,9 @@ final class ServerMonitor implements AutoCloseable {
                 } catch (LockstepException e) {
                     if (address.equals(followed)) {
                         monitor.down(e.plainMessage());
- // A replica must have been promoted before it counts for more than a server that may be back soon.
- lookForSuccessor(address, ServerRole.WRITABLE_REPLICA);
+                        // A replica must have been promoted before it counts for more than a server that may be back
+                        // soon.
+                        lookForSuccessor(address, MySqlRole.WRITABLE_REPLICA);
                     }
                 }
             }
@@ -99,10 +100,11 @@ final class ServerMonitor implements AutoCloseable {
         }
     }
 
-    private void lookForSuccessor(MySqlAddress address, ServerRole role) { if (hosts.hasSeveral() && role != ServerRole.PRIMARY) {
+    private void lookForSuccessor(MySqlAddress address, MySqlRole role) {
+        if (hosts.hasSeveral() && role != MySqlRole.PRIMARY) {
             try (MySqlSession best = hosts.open()) {
                 if (!best.address().hostDigest().equals(address.hostDigest())
-                        && ServerRole.of(best).compareTo(role) < 0) {
+                        && MySqlRole.of(best).compareTo(role) < 0) {
                     demoted = address;
                 }
             } catch (LockstepException e) {
@@ -116,7 +118,9 @@ final class ServerMonitor implements AutoCloseable {
         hasUnloggedChange.set(!last.isLogged());
         while (address.equals(followed)) {
             measureBacklog(session);
-            if (hosts.hasSeveral()) { lookForSuccessor(address, ServerRole.of(session)); }
+            if (hosts.hasSeveral()) {
+                lookForSuccessor(address, MySqlRole.of(session));
+            }
             if (isReading) {
                 monitor.up();
             }

@@ -45,23 +45,23 @@ public final class MySqlHosts {
         preferred = position.host();
     }
 
-    /** A session on the server with the best {@link ServerRole} among those that answer. */
+    /** A session on the server with the best {@link MySqlRole} among those that answer. */
     public MySqlSession open() {
         if (!hasSeveral()) {
             return MySqlSession.open(first());
         }
         String last = preferred;
-        Map<ServerRole, MySqlAddress> answering = new TreeMap<>();
+        Map<MySqlRole, MySqlAddress> answering = new TreeMap<>();
         List<LockstepException> failures = new ArrayList<>();
         for (MySqlAddress address : addresses.stream()
                 .sorted(Comparator.comparing(each -> !each.hostDigest().equals(last)))
                 .toList()) {
             try (MySqlSession session = MySqlSession.open(address)) {
-                answering.putIfAbsent(ServerRole.of(session), session.address());
+                answering.putIfAbsent(MySqlRole.of(session), session.address());
             } catch (LockstepException e) {
                 failures.add(e);
             }
-            if (answering.containsKey(ServerRole.PRIMARY)) {
+            if (answering.containsKey(MySqlRole.PRIMARY)) {
                 preferred = address.hostDigest();
                 break;
             }
