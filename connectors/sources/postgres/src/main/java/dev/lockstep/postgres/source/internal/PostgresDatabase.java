@@ -160,7 +160,12 @@ final class PostgresDatabase implements Database<ChangeEvent> {
          */
         private List<TypedTable> toCopyAgain(List<TypedTable> wanted, WalPosition abandoned) {
             return switch (DatabaseIdentity.of(session, abandoned, slotName, wanted)) {
-                case MOVED -> wanted.stream().map(table -> table.withOrigin("")).toList();
+                case MOVED -> {
+                    context.notices()
+                            .warn("If the database's old server goes on running, drop the replication slot " + slotName
+                                    + " there, or it fills that server's disk.");
+                    yield wanted.stream().map(table -> table.withOrigin("")).toList();
+                }
                 case SAME -> wanted.stream().filter(this::isReadyToCopy).toList();
             };
         }

@@ -2,6 +2,9 @@ package dev.lockstep.postgres.source.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.testing.ScratchPostgres;
 import java.io.IOException;
@@ -56,9 +59,14 @@ class RestoredServerTest {
         });
     }
 
-    private void promote() {
+    private void restartAsStandby() {
         server.whileStopped(() -> run("touch", server.dataFolder().resolve("standby.signal")));
-        rig.execute("SELECT pg_promote()");
+    }
+
+    private PostgresAddress addressOfServer() {
+        try (PostgresSession session = PostgresSession.open(PostgresAddress.parse(rig.database.url()))) {
+            return session.address();
+        }
     }
 
     private WalPosition position() {
@@ -107,7 +115,8 @@ class RestoredServerTest {
     @Test
     void aFailoverThatLostCommitsIsNoticedEvenIfTheSlotIsMovedToTheStoresPosition() {
         restore();
-        promote();
+        restartAsStandby();
+        server.promote();
         rig.execute(FILLER);
         rig.execute("SELECT pg_replication_slot_advance(slot_name, '" + lsn() + "') FROM pg_replication_slots");
 
@@ -130,9 +139,18 @@ class RestoredServerTest {
         rig.execute("INSERT INTO t VALUES (3)");
         rig.assertMirrored(rig.catchUp(store));
 
-        promote();
+        Rig.Following following = rig.follow(store);
+        rig.awaitStreaming();
+        PostgresAddress beforeRestart = addressOfServer();
+        restartAsStandby();
+        assertThat(Rig.refusal(ErrorCode.SOURCE_UNAVAILABLE, () -> PostgresSession.open(beforeRestart)))
+                .hasMessageContaining("another one answers");
+        Rig.eventually(
+                () -> assertThat(store.monitor().read().problem().orElse("")).contains("a standby now"));
+        server.promote();
         rig.execute("INSERT INTO t VALUES (4)");
-        rig.assertMirrored(rig.catchUp(store));
+        Rig.eventually(() -> rig.assertMirrored(store));
+        following.stop();
         assertThat(position().timeline()).isEqualTo(2);
         assertThat(store.flushed()).hasSize(4);
     }
