@@ -17,10 +17,6 @@ public final class SlotPreview {
         this.session = session;
     }
 
-    public WalPosition read(WalPosition from, long lsn, List<Object> unused) {
-        return read(from, lsn);
-    }
-
     /** Reads on from a position, and gives the end of the first transaction that ends at or after an LSN. */
     public WalPosition read(WalPosition from, long lsn) {
         RecordAssembler assembler = new RecordAssembler(from, List.of());
