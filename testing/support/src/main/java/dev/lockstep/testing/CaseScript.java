@@ -12,18 +12,19 @@ import java.util.stream.Collectors;
  * A case: a SQL script with the sections {@code -- schema}, {@code -- view}, {@code -- seed}, and a {@code -- txn} for
  * each transaction. The view is named {@code v}. Before them, {@code -- key:} names the columns on which its deltas must
  * be paired, and {@code -- may-refuse: WORD} allows a refusal that names WORD. {@code -- database:} gives
- * options of CREATE DATABASE.
+ * options of CREATE DATABASE. A section {@code -- oracle} gives the query for PostgreSQL, where the view's own would not run.
  */
 public record CaseScript(
         String schema,
         String setup,
         String view,
+        Optional<String> oracle,
         Optional<List<String>> key,
         Optional<String> mayRefuse,
         String databaseOptions,
         List<String> transactions) {
-    private static final Pattern SECTION =
-            Pattern.compile("(?ms)^-- (schema|view|seed|txn)[ \\t]*$(.*?)(?=^-- (?:schema|view|seed|txn)[ \\t]*$|\\z)");
+    private static final Pattern SECTION = Pattern.compile(
+            "(?ms)^-- (schema|view|oracle|seed|txn)[ \\t]*$(.*?)(?=^-- (?:schema|view|oracle|seed|txn)[ \\t]*$|\\z)");
 
     public static CaseScript parse(String text) {
         Map<String, List<String>> sections = SECTION.matcher(text)
@@ -35,6 +36,7 @@ public record CaseScript(
                 schema,
                 schema + String.join("", sections.getOrDefault("seed", List.of())),
                 requireNonNull(sections.get("view")).get(0).strip(),
+                sections.getOrDefault("oracle", List.of()).stream().findFirst(),
                 header(text, "key").map(columns -> List.of(columns.split(",\\s*"))),
                 header(text, "may-refuse"),
                 header(text, "database").orElse(""),
@@ -50,6 +52,9 @@ public record CaseScript(
     }
 
     public String query() {
-        return view.replaceFirst("(?is)^CREATE MATERIALIZED VIEW v AS\\s", "").replaceFirst(";$", "");
+        return oracle.orElse(view)
+                .strip()
+                .replaceFirst("(?is)^CREATE MATERIALIZED VIEW v AS\\s", "")
+                .replaceFirst(";$", "");
     }
 }

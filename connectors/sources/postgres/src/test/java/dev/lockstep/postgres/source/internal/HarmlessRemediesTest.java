@@ -1,6 +1,7 @@
 package dev.lockstep.postgres.source.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.Finding;
@@ -76,19 +77,16 @@ class HarmlessRemediesTest {
 
     @Test
     void aFullReplicaIdentityIsOfferedOnlyWhereItBreaksNoUpdate() {
-        rig.execute("CREATE TABLE t (a int PRIMARY KEY, b int NOT NULL, c int); INSERT INTO t VALUES (1, 1, 1)");
-        MemoryStore store = rig.store("t");
+        rig.execute("CREATE TABLE t (a int, b int NOT NULL, c int); INSERT INTO t VALUES (1, 1, 1)");
         boolean hasColumnLists = !rig.isVersion14();
-        rig.execute("ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (b); CREATE PUBLICATION others FOR TABLE t"
-                + (hasColumnLists ? " (a, b)" : ""));
+        rig.execute("CREATE PUBLICATION others FOR TABLE t" + (hasColumnLists ? " (a, b)" : ""));
 
-        List<Finding> findings = rig.source()
-                .catalog()
-                .orElseThrow()
-                .examine(List.of(TableUse.of(store.relations().get(0))));
+        List<Finding> findings = rig.source().catalog().orElseThrow().examine(List.of(TableUse.of(rig.table("t"))));
 
         assertThat(findings).hasSize(1);
-        rig.execute(findings.get(0).facts().getOrDefault(Fact.REMEDY, "SELECT"));
-        assertThat(rig.database.column("UPDATE t SET c = 2 RETURNING c")).containsExactly("2");
+        assertThat(findings.get(0).facts().containsKey(Fact.REMEDY)).isNotEqualTo(hasColumnLists);
+        rig.execute("ALTER TABLE t REPLICA IDENTITY FULL");
+        assertThat(catchThrowable(() -> rig.execute("UPDATE t SET c = 2")) != null)
+                .isEqualTo(hasColumnLists);
     }
 }

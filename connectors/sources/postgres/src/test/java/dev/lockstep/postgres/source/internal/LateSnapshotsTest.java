@@ -17,7 +17,6 @@ import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import dev.lockstep.postgres.source.internal.snapshot.PostgresLateTable;
 import dev.lockstep.postgres.source.internal.stream.ChangeEvent;
 import dev.lockstep.postgres.source.internal.stream.RecordAssembler;
-import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -25,7 +24,6 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -105,7 +103,7 @@ class LateSnapshotsTest {
                 INSERT INTO documents
                 SELECT id, 1, string_agg(md5(n::text), '') FROM generate_series(1, 3) id, generate_series(1, 900) n GROUP BY id""");
         MemoryStore store = rig.capture();
-        store.want(rig.table("documents"));
+        store.omit(store.want(rig.table("documents")), "gone");
         copyBetween(
                 store,
                 "INSERT INTO documents VALUES (4); DELETE FROM documents WHERE id = 3",
@@ -113,7 +111,6 @@ class LateSnapshotsTest {
                         "UPDATE documents SET edition = 2 WHERE id = 1; UPDATE documents SET id = 20 WHERE id = 2",
                         "ALTER TABLE documents DROP gone; DELETE FROM documents WHERE id = 4"));
 
-        assertThat(store.tables().get(0).altered()).containsExactly("gone");
         assertThat(store.rows(0).stream().map(row -> row.subList(0, 3)))
                 .containsExactlyInAnyOrderElementsOf(rig.rows(rig.table("documents")));
     }
@@ -253,9 +250,9 @@ class LateSnapshotsTest {
 
         assertThat(store.refusals.values())
                 .extracting(LockstepException::code)
-                .containsExactly(ErrorCode.SOURCE_SETUP, ErrorCode.REPLICA_IDENTITY_MISSING, ErrorCode.SCHEMA_CHANGED);
-        assertThat(store.tables()).extracting(TypedTable::altered).containsExactly(Set.of(), Set.of("n"));
-        assertThat(rig.published()).containsExactly("notes", "sound");
+                .containsExactly(ErrorCode.SCHEMA_CHANGED, ErrorCode.REPLICA_IDENTITY_MISSING);
+        rig.assertMirrored(store);
+        assertThat(rig.published()).containsExactly("notes", "rekeyed", "sound");
         assertThat(rig.database.column("UPDATE keyless SET n = 2 RETURNING n")).containsExactly("2");
     }
 

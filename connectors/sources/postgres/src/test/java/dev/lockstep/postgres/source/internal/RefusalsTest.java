@@ -68,13 +68,12 @@ class RefusalsTest {
     }
 
     @Test
-    void aKeyThatChangedBeforeTheSnapshotIsRefused() {
+    void aKeyThatChangedBeforeTheSnapshotIsTakenAsItIs() {
         rig.execute("CREATE TABLE t (a int PRIMARY KEY, b int)");
         MemoryStore store = rig.store("t");
         rig.execute("ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (b)");
 
-        assertThat(Rig.refusal(ErrorCode.SOURCE_SETUP, () -> rig.catchUp(store)))
-                .hasMessageContaining("key");
+        assertThat(rig.catchUp(store).relations()).containsExactly(rig.table("t"));
     }
 
     @Test
@@ -89,7 +88,7 @@ class RefusalsTest {
         String url = rig.database.url().replace("//postgres@", "//" + role + "@");
         PostgresSource source = rig.source(url);
         for (String need :
-                List.of("REPLICATION", "GRANT CREATE", "GRANT SELECT", "BYPASSRLS", "GRANT " + role + "_app")) {
+                List.of("REPLICATION", "GRANT CREATE", "BYPASSRLS", "GRANT SELECT", "GRANT " + role + "_app")) {
             String remedy = Rig.refusal(ErrorCode.SOURCE_SETUP, () -> rig.requireCapturable(url, store.relations()))
                     .facts()
                     .get(Fact.REMEDY);

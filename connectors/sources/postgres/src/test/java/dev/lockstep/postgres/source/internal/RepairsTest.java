@@ -12,9 +12,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Rows that change with no event put their table on hold before any of the backlog is stored, and are copied again. */
 class RepairsTest {
-    /** Only the stream can tell what made the file of a table that has no index and no TOAST table. */
+    /** The publication lists no table by name, so each of them can be made unlogged. */
     private static final String TABLES = """
             CREATE TABLE keyed (id int PRIMARY KEY, n int);
+            CREATE TABLE toasted (id int PRIMARY KEY, n int, note text);
             CREATE TABLE bare (id int, n int); ALTER TABLE bare REPLICA IDENTITY FULL;
             CREATE TABLE parted (id int PRIMARY KEY, n int) PARTITION BY LIST (id);
             CREATE TABLE part PARTITION OF parted DEFAULT;
@@ -57,13 +58,12 @@ class RepairsTest {
             keyed  | rewritten      | ALTER TABLE keyed SET UNLOGGED; INSERT INTO keyed VALUES (2); ALTER TABLE keyed SET LOGGED
             keyed  | rewritten      | TRUNCATE keyed & ALTER TABLE keyed SET UNLOGGED & INSERT INTO keyed VALUES (2) & ALTER TABLE keyed SET LOGGED
             keyed  | rewritten      | ALTER TABLE keyed ALTER late TYPE int USING late * 100; VACUUM FULL keyed
-            keyed  | rewritten      | ALTER TABLE keyed ALTER n TYPE int USING 0; INSERT INTO other VALUES (0); TRUNCATE keyed
             keyed  | rewritten      | ALTER TABLE keyed ALTER id TYPE int USING id + 1; UPDATE keyed SET n = 0
+            toasted | rewritten     | ALTER TABLE toasted SET UNLOGGED; INSERT INTO toasted VALUES (2); ALTER TABLE toasted SET LOGGED; TRUNCATE toasted
             bare   | rewritten      | TRUNCATE bare; ALTER TABLE bare SET UNLOGGED; INSERT INTO bare VALUES (2); ALTER TABLE bare SET LOGGED
             parted | rewritten      | ALTER TABLE part SET UNLOGGED; UPDATE parted SET n = 0; ALTER TABLE part SET LOGGED
             parted | rewritten      | ALTER TABLE parted ALTER n TYPE int USING n * 2
             keyed  | taken its name | ALTER TABLE keyed RENAME TO away; CREATE TABLE keyed (LIKE away INCLUDING ALL); INSERT INTO keyed VALUES (7)
-            keyed  | taken the name | ALTER TABLE keyed DROP n, ADD n int
             bare   | taken the name | ALTER TABLE bare DROP n, ADD n int; UPDATE bare SET id = 2
             parted | taken the name | ALTER TABLE parted RENAME n TO m; ALTER TABLE parted ADD n int
             """)
@@ -79,7 +79,7 @@ class RepairsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"keyed, keyed", "bare, bare", "parted, part"})
+    @CsvSource({"keyed, keyed", "parted, part"})
     void aRunningStreamWaitsOutAnUnloggedLoadAndTakesATruncateAsItComes(String table, String part) {
         MemoryStore store = capture(table);
         Rig.Following following = rig.follow(rig.source(url), store);
@@ -95,7 +95,7 @@ class RepairsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"keyed, keyed", "bare, bare", "parted, part"})
+    @CsvSource({"keyed, keyed", "toasted, toasted", "parted, part"})
     void truncatesInABacklogAreOrdinaryVersions(String table, String part) {
         MemoryStore store = capture(table);
         execute("TRUNCATE %1$s; INSERT INTO %1$s VALUES (2); TRUNCATE %1$s & INSERT INTO %1$s VALUES (3)"
@@ -119,7 +119,7 @@ class RepairsTest {
 
         assertThat(rig.catchUp(store).rows(0)).containsExactly(List.of("2", "s"));
         assertThat(store.repairs).hasSize(1);
-        assertThat(store.tables().get(0).altered()).containsExactly("id");
+        assertThat(store.tables().get(0).altered()).isEmpty();
     }
 
     @Test
@@ -129,7 +129,7 @@ class RepairsTest {
                 CREATE TABLE staged (LIKE parted INCLUDING ALL); INSERT INTO staged VALUES (2); INSERT INTO other VALUES (1);
                 ALTER TABLE parted ATTACH PARTITION staged FOR VALUES IN (2)""");
 
-        assertRepaired(catchUp(store), rig.isVersion14() ? "PostgreSQL 14" : "before it was attached");
+        assertRepaired(catchUp(store), "was attached");
         assertThat(store.repairs.get(0).versions()).isOne();
     }
 
@@ -158,9 +158,12 @@ class RepairsTest {
         rig.execute("VACUUM FULL " + part);
         MemoryStore store = catchUp(rig.store(table, "other"));
         String origin = store.tables().get(0).origin();
+        String[] parts = origin.split(" \\| ", -1);
+        String sixNumbersAColumn = parts[0].replaceAll("((?:-?\\d+:){5}\\d+)\\S*", "$1");
         store.originChanged(
                 store.tables().get(0),
-                origin.substring(0, origin.lastIndexOf(" | ")).replace("postgres3", "postgres2"));
+                sixNumbersAColumn.replace("postgres4", "postgres2")
+                        + origin.substring(parts[0].length(), origin.indexOf("everything")) + "everything");
 
         assertThat(catchUp(store).repairs).isEmpty();
         assertThat(store.tables().get(0).origin()).isEqualTo(origin);

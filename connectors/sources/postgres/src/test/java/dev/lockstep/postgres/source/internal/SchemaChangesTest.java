@@ -4,201 +4,210 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
+import dev.lockstep.spi.internal.source.TypedTable;
+import dev.lockstep.testing.ScratchPostgres;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
-/** DDL disturbs the columns that it changes and no others, and is reported once the backlog before it is stored, or else by a repair. */
+/** What the fence makes of each kind of DDL: nothing, a new definition in place, a repair, or the loss of the table. */
 class SchemaChangesTest {
-    private static final String TABLES = """
-            CREATE TABLE t (a int, id int PRIMARY KEY, b int, c text NOT NULL, d char(2));
-            CREATE TABLE other (a int, id int PRIMARY KEY, b int, c text NOT NULL, d char(2));
-            INSERT INTO t VALUES (10, 1, 100, 'x', 'p'), (20, 2, 200, 'y', 'q');""";
+    /** Each case gets a table and an enum of its own, whose names take the place of the signs @ and #. */
+    private static final String TABLE = """
+            CREATE TYPE # AS ENUM ('s', 'l');
+            CREATE TABLE @ (a int, id int PRIMARY KEY, b int, c varchar(5) NOT NULL, at timestamp(0), size #, unread int);
+            INSERT INTO @ VALUES (10, 1, 100, 'x', '2024-01-01', 's'), (20, 2, 200, 'y', NULL, 'l')""";
 
     @RegisterExtension
     final Rig rig = new Rig();
 
-    /** Each step is a transaction. A good change comes before them, and one to another table after. */
-    private MemoryStore after(String steps) {
-        rig.execute(TABLES);
-        MemoryStore store = rig.capture("t", "other");
-        rig.execute("UPDATE t SET b = 101 WHERE id = 1");
-        List<List<String>> beforeDdl = rig.rows(rig.table("t"));
-        Stream.of(steps.split(";", -1)).forEach(rig::execute);
-        rig.execute("INSERT INTO other VALUES (0, 99, 0, 'z')");
+    private static String forCase(int number, String sql) {
+        return sql.replace("@", "t" + number).replace("#", "e" + number);
+    }
+
+    /** Runs the cases during a stop, each after an ordinary change. Each step is a transaction. */
+    private MemoryStore after(List<String> cases) {
+        IntStream.range(0, cases.size()).forEach(number -> rig.execute(forCase(number, TABLE)));
+        MemoryStore store = rig.store(IntStream.range(0, cases.size())
+                .mapToObj(number -> "t" + number)
+                .toArray(String[]::new));
+        IntStream.range(0, cases.size()).forEach(number -> store.omit(number, "unread"));
         rig.catchUp(store);
-
-        if (store.repairs.isEmpty()) {
-            assertThat(store.rows(store.flushed().get(1), 0)).containsExactlyInAnyOrderElementsOf(beforeDdl);
-        } else {
-            assertThat(store.repairs).allMatch(repair -> repair.versions() == 1);
+        for (int number = 0; number < cases.size(); number++) {
+            String steps = forCase(number, "UPDATE @ SET b = 101 WHERE id = 1;" + cases.get(number));
+            Stream.of(steps.replace("%s", ReplicationSlot.nameOf(store.storeId()))
+                            .split(";", -1))
+                    .forEach(rig::execute);
         }
-        return store;
+        return rig.catchUp(store);
     }
 
-    private static List<String> column(MemoryStore store, int index) {
-        return store.rows(0).stream().map(row -> row.get(index)).toList();
+    private void assertKeptColumnsMirrored(MemoryStore store) {
+        for (TypedTable table : store.tables()) {
+            List<String> names = table.relation().schema().names();
+            List<Integer> kept = IntStream.range(0, names.size())
+                    .filter(column -> !table.omitted().contains(names.get(column)))
+                    .boxed()
+                    .toList();
+            String columns = String.join(
+                    ", ",
+                    kept.stream()
+                            .map(column -> "coalesce(" + names.get(column) + "::text, '<NULL>')")
+                            .toList());
+            assertThat(store.rows(table.number()))
+                    .as("%s", table.name())
+                    .map(row -> String.join("|", kept.stream().map(row::get).toList()))
+                    .containsExactlyInAnyOrderElementsOf(
+                            rig.database.column("SELECT concat_ws('|', " + columns + ") FROM " + table.name()));
+        }
     }
 
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            b   | ALTER TABLE t DROP b
-            b   | ALTER TABLE t RENAME b TO bee
-            b   | ALTER TABLE t ALTER b TYPE bigint
-            d   | ALTER TABLE t ALTER d TYPE char(3)
-            id  | ALTER TABLE t ALTER id TYPE bigint
-            """)
-    void theCatalogShowsAChangeThatNoEventFollows(String columns, String steps) {
-        MemoryStore store = after(steps);
+    @Test
+    void ddlThatLeavesTheStoredValuesReadsNothingAgain() {
+        List<String> harmless = List.of(
+                "ALTER TABLE @ ADD e int DEFAULT 1, ADD f float DEFAULT random(); UPDATE @ SET b = 1",
+                "CREATE INDEX ON @ (b); ANALYZE @; GRANT SELECT (b), UPDATE ON @ TO PUBLIC; REINDEX TABLE @",
+                "ALTER TABLE @ ALTER b SET DEFAULT 4, ALTER a SET NOT NULL, REPLICA IDENTITY FULL; DELETE FROM @ WHERE id = 2",
+                "ALTER TABLE @ ALTER unread TYPE text; ALTER TABLE @ RENAME unread TO other; UPDATE @ SET b = 2",
+                "TRUNCATE @; INSERT INTO @ (id, c) VALUES (3, 'z'); TRUNCATE @");
+        List<String> redefining = List.of(
+                "ALTER TABLE @ RENAME b TO bee; UPDATE @ SET bee = 7; ALTER TABLE @ RENAME bee TO cee",
+                "ALTER TABLE @ DROP unread; ALTER TABLE @ RENAME b TO unread; UPDATE @ SET unread = 7",
+                "ALTER TABLE @ RENAME id TO k; UPDATE @ SET k = 5 WHERE k = 2",
+                "ALTER TABLE @ RENAME TO @_away; DELETE FROM @_away WHERE id = 2",
+                "ALTER TABLE @ ALTER c TYPE text, ALTER at TYPE timestamp; UPDATE @ SET c = 'rather long', at = '2024-01-01 00:00:00.5'",
+                "ALTER TABLE @ ALTER c DROP NOT NULL; UPDATE @ SET c = NULL WHERE id = 2",
+                "ALTER TYPE # ADD VALUE 'm' AFTER 's'; UPDATE @ SET size = 'm' WHERE id = 1",
+                "CREATE DOMAIN #_b AS int; ALTER TABLE @ ALTER b TYPE #_b, ALTER c TYPE varchar(6); UPDATE @ SET b = 3");
+        MemoryStore store =
+                after(Stream.concat(harmless.stream(), redefining.stream()).toList());
 
-        assertThat(store.alterations)
-                .containsExactly(new MemoryStore.Alteration(
-                        store.repairs.isEmpty() ? 3 : 2,
-                        Set.of(columns.split(" ")),
-                        rig.table("t").schema().describe()));
-        assertThat(store.flushed()).hasSize(3);
-        assertThat(store.losses).isEmpty();
+        assertThat(store.repairs).isEmpty();
+        assertThat(store.redefinitions)
+                .map(TypedTable::number)
+                .containsExactlyElementsOf(IntStream.range(harmless.size(), harmless.size() + redefining.size())
+                        .boxed()
+                        .toList());
+        assertKeptColumnsMirrored(store);
     }
 
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            b   | ALTER TABLE t DROP b; DELETE FROM t WHERE id = 2
-            b   | ALTER TABLE t RENAME b TO bee; UPDATE t SET bee = 7 WHERE id = 2; ALTER TABLE t RENAME bee TO b
-            c   | ALTER TABLE t ALTER c DROP NOT NULL; UPDATE t SET c = NULL WHERE id = 2
-            """)
-    void anEventShowsAChangeAtItsExactPlace(String columns, String steps) {
-        MemoryStore store = after(steps);
+    @Test
+    void anyOtherHoldsItsTableBeforeTheBacklogAndIsCopiedAsItIsNow() {
+        List<List<String>> cases = Stream.of(
+                        "b is now bigint | ALTER TABLE @ ALTER b TYPE bigint; UPDATE @ SET b = 5000000000",
+                        "id is now text | ALTER TABLE @ ALTER id TYPE text",
+                        "b was rewritten | ALTER TABLE @ ALTER b TYPE int USING b * 2",
+                        "table was rewritten | ALTER TABLE @ ALTER c TYPE varchar(9) USING c || '!'",
+                        "taken the name a | ALTER TABLE @ RENAME a TO x; ALTER TABLE @ RENAME b TO a; ALTER TABLE @ RENAME x TO b",
+                        "b was dropped | ALTER TABLE @ DROP b",
+                        "a new key | ALTER TABLE @ DROP CONSTRAINT @_pkey, ADD PRIMARY KEY (a); UPDATE @ SET id = 3",
+                        "altered back | ALTER TABLE @ ALTER c DROP NOT NULL; ALTER TABLE @ ALTER c SET NOT NULL",
+                        "renamed back | ALTER TABLE @ RENAME TO away; ALTER TABLE away RENAME TO @",
+                        "inherited | CREATE TABLE child () INHERITS (@); DROP TABLE child",
+                        "label | ALTER TYPE # RENAME VALUE 's' TO 'small'",
+                        "out of the publication | ALTER PUBLICATION %s DROP TABLE @; DELETE FROM @")
+                .map(text -> List.of(text.split(" \\| ", 2)))
+                .toList();
+        MemoryStore store = after(cases.stream().map(each -> each.get(1)).toList());
 
-        assertThat(store.alterations).singleElement().satisfies(alteration -> {
-            assertThat(alteration.versions()).isEqualTo(2);
-            assertThat(alteration.columns()).containsExactlyInAnyOrder(columns.split(" "));
+        assertThat(store.repairs).zipSatisfy(cases, (repair, each) -> {
+            assertThat(repair.cause()).contains(each.get(0));
+            assertThat(repair.versions()).isOne();
         });
-        assertThat(column(store, 4)).containsExactlyInAnyOrderElementsOf(rig.database.column("SELECT d FROM t"));
-        assertThat(store.losses).isEmpty();
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            id   | ALTER TABLE t ALTER id TYPE bigint; UPDATE t SET id = 5000000000, b = 7 WHERE id = 2
-            id   | ALTER TABLE t RENAME id TO k; UPDATE t SET b = 7 WHERE k = 2; ALTER TABLE t RENAME k TO key; DELETE FROM t WHERE key = 1
-            a id | ALTER TABLE t DROP a; ALTER TABLE t RENAME id TO k; UPDATE t SET b = 7 WHERE k = 2
-            """)
-    void aKeyThatIsWidenedOrRenamedStillFindsItsRows(String columns, String steps) {
-        MemoryStore store = after(steps);
-
-        assertThat(store.losses).isEmpty();
-        assertThat(store.tables().get(0).altered()).containsExactlyInAnyOrder(columns.split(" "));
-        assertThat(column(store, 2)).containsExactlyInAnyOrderElementsOf(rig.database.column("SELECT b FROM t"));
+        assertThat(store.tables())
+                .hasSameSizeAs(cases)
+                .allMatch(table -> table.relation().equals(rig.table(table.tableName())));
+        assertKeptColumnsMirrored(store);
     }
 
     @Test
-    void keysOfOtherTypesCanBeWidenedToo() {
+    void aChangeThatOnlyTheStreamShowsIsRepairedFromThere() {
+        MemoryStore store =
+                after(List.of("ALTER TABLE @ DROP CONSTRAINT @_pkey, ADD PRIMARY KEY (a); UPDATE @ SET id = 3 - id;"
+                        + "ALTER TABLE @ DROP CONSTRAINT @_pkey, ADD PRIMARY KEY (id)"));
+
+        assertThat(store.repairs).singleElement().matches(repair -> repair.versions() == 2);
+        assertKeptColumnsMirrored(store);
+    }
+
+    @Test
+    void aTableThatCannotBeFollowedIsGivenUpAloneWithTheReason() {
+        MemoryStore store = after(List.of("DROP TABLE @", "CREATE TABLE child () INHERITS (@)", "DELETE FROM @"));
+
+        assertThat(store.refusals.get(0).code()).isEqualTo(ErrorCode.SCHEMA_CHANGED);
+        assertThat(store.refusals.get(0)).hasMessageContaining("it was dropped");
+        assertThat(store.refusals.get(1)).hasMessageContaining("inheritance parent");
+        assertThat(store.rows(2)).isEmpty();
+        assertThat(rig.published()).containsExactly("t2");
+    }
+
+    @Test
+    void aTableLeavesThePublicationWhileItHasNoKeySoThatItsUpdatesWork() {
+        rig.execute("CREATE TABLE t (id int PRIMARY KEY, n int); INSERT INTO t VALUES (1, 1)");
+        MemoryStore store = rig.capture("t");
+        Rig.Following following = rig.follow(store);
+        rig.awaitStreaming();
+
+        rig.execute("ALTER TABLE t DROP CONSTRAINT t_pkey");
+        rig.awaitNotice("has no key");
+        Rig.eventually(() -> assertThat(rig.published()).isEmpty());
+        rig.execute("UPDATE t SET n = 2");
+        rig.execute("ALTER TABLE t ADD PRIMARY KEY (n)");
+
+        Rig.eventually(
+                () -> assertThat(store.tables()).map(TypedTable::relation).containsExactly(rig.table("t")));
+        following.stop();
+        rig.assertMirrored(store);
+    }
+
+    @Test
+    void aMigrationThatHoldsItsLocksHoldsUpNoOtherTable() throws SQLException {
         rig.execute("""
-                CREATE TABLE t (n int, code varchar(2), price numeric(4,1), at timestamp(0), PRIMARY KEY (code, price, at));
-                INSERT INTO t VALUES (1, 'ab', 2.5, '2024-01-01')""");
-        MemoryStore store = rig.capture("t");
-        rig.execute("ALTER TABLE t ALTER code TYPE text, ALTER price TYPE numeric(9,3), ALTER at TYPE timestamp");
-        rig.execute("UPDATE t SET n = 2; INSERT INTO t VALUES (3, 'longer', 0.125, '2024-01-01 00:00:00.5')");
+                CREATE TABLE parted (id int PRIMARY KEY, n int) PARTITION BY LIST (id); CREATE TABLE part PARTITION OF parted DEFAULT;
+                CREATE TABLE other (id int PRIMARY KEY); INSERT INTO parted VALUES (1, 1)""");
+        MemoryStore store = rig.capture("parted", "other");
+        Rig.Following following = rig.follow(store);
+        try (Connection open = rig.database.connect();
+                Statement migration = open.createStatement()) {
+            migration.execute("BEGIN; ALTER TABLE parted ALTER n TYPE int USING 7");
+            rig.execute("TRUNCATE other; INSERT INTO other VALUES (1)");
+            Rig.eventually(() -> assertThat(store.rows(1)).hasSize(1));
+            migration.execute("COMMIT");
+        }
 
-        rig.assertMirrored(rig.catchUp(store));
-        assertThat(store.tables().get(0).altered()).containsExactlyInAnyOrder("code", "price", "at");
+        Rig.eventually(() -> assertThat(store.rows(0).get(0)).startsWith("1", "7"));
+        following.stop();
     }
 
     @Test
-    void ddlThatChangesNoValueDisturbsNobody() {
-        rig.execute(TABLES + "ALTER TABLE t ADD late int DEFAULT 5");
-        MemoryStore store = rig.capture("t");
-        Stream.of(
-                        "ALTER TABLE t ADD e int DEFAULT 1, ADD \"B\" int",
-                        "UPDATE t SET b = 1",
-                        "VACUUM FULL t",
-                        "ALTER TABLE t ALTER b SET DEFAULT 4, ALTER a SET NOT NULL, ALTER c DROP NOT NULL",
-                        "ALTER TABLE t ADD f float DEFAULT random()",
-                        "CREATE INDEX ON t (b)",
-                        "TRUNCATE t",
-                        "ALTER TABLE t ALTER a SET DEFAULT 1, ADD g int, REPLICA IDENTITY FULL",
-                        "INSERT INTO t (id, c) VALUES (3, 'x')")
-                .forEach(step -> {
-                    rig.execute(step);
-                    rig.catchUp(store);
-                });
+    void aCommitThatIsStreamedBeforeItIsVisibleWaitsForTheLookToSeeIt() {
+        try (ScratchPostgres server =
+                ScratchPostgres.start(Map.of("synchronous_standby_names", "absent", "synchronous_commit", "local"))) {
+            Rig own = new Rig(server.createDatabase());
+            own.execute(
+                    "CREATE TABLE t (id int PRIMARY KEY, n int); CREATE TABLE other (id int PRIMARY KEY); INSERT INTO t VALUES (1, 1)");
+            MemoryStore store = own.capture("t", "other");
+            Rig.Following following = own.follow(store);
+            own.awaitStreaming();
 
-        rig.assertMirrored(store);
-        assertThat(store.alterations).isEmpty();
-        assertThat(store.losses).isEmpty();
-    }
+            CompletableFuture<Void> commit = CompletableFuture.runAsync(
+                    () -> own.execute(
+                            "SET synchronous_commit = on; ALTER TABLE t ALTER n TYPE int USING 7; INSERT INTO other VALUES (1)"));
+            own.awaitNotice("to become visible");
+            assertThat(store.flushed()).hasSize(1);
+            own.execute("SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'");
+            commit.join();
 
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            ``  | ALTER TABLE t DROP b, ADD b int; UPDATE t SET b = 7 WHERE id = 2
-            ``  | ALTER TABLE t RENAME a TO x; ALTER TABLE t RENAME b TO a; ALTER TABLE t RENAME x TO b; UPDATE t SET a = 1
-            ``  | ALTER TABLE t DROP id, ADD id serial PRIMARY KEY
-            a   | ALTER TABLE t ALTER a TYPE bigint, ALTER b SET NOT NULL
-            id  | ALTER TABLE t ALTER id TYPE bigint USING id + 10; UPDATE t SET b = id
-            """)
-    void aRepairFindsEachColumnByItsNameAndType(String altered, String steps) {
-        MemoryStore store = after(steps);
-
-        assertThat(store.repairs).hasSize(1);
-        assertThat(String.join(" ", store.tables().get(0).altered())).isEqualTo(altered);
-        assertThat(column(store, 1)).containsExactlyInAnyOrderElementsOf(rig.database.column("SELECT id FROM t"));
-        assertThat(column(store, 2))
-                .containsExactlyInAnyOrderElementsOf(rig.database.column("SELECT coalesce(b::text, '<NULL>') FROM t"));
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            dropped or renamed | DROP TABLE t
-            dropped or renamed | ALTER TABLE t RENAME TO away
-            renamed to         | ALTER TABLE t RENAME TO away; DELETE FROM away; ALTER TABLE away RENAME TO t
-            has no key         | ALTER TABLE t DROP CONSTRAINT t_pkey
-            no longer names    | ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (a); UPDATE t SET id = 3 - id; ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (id)
-            """)
-    void aTableThatCannotBeFollowedIsLostAlone(String reason, String steps) {
-        MemoryStore store = after(steps);
-
-        assertThat(store.losses).containsOnlyKeys(0);
-        assertThat(store.losses.get(0).code()).isEqualTo(ErrorCode.SCHEMA_CHANGED);
-        assertThat(store.losses.get(0)).hasMessageContaining(reason);
-        assertThat(store.flushed()).hasSize(3);
-        rig.assertMirrored(store);
-        assertThat(rig.published()).containsExactly("other");
-    }
-
-    @Test
-    void tablesThatSwapNamesAndSwapBackNeverGetEachOthersChanges() {
-        String swap = "ALTER TABLE t RENAME TO x; ALTER TABLE other RENAME TO t; ALTER TABLE x RENAME TO other;";
-        MemoryStore store = after(swap + "INSERT INTO t VALUES (0, 7, 0, 'in other');" + swap + "SELECT");
-
-        assertThat(store.losses).containsOnlyKeys(1);
-        rig.assertMirrored(store);
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            taken out of the publication | ALTER PUBLICATION %s DROP TABLE t; DELETE FROM t
-            inheritance                  | CREATE TABLE child () INHERITS (t); INSERT INTO child SELECT * FROM t
-            """)
-    void aTableWhoseStreamHasAGapIsLostBeforeTheBacklog(String reason, String steps) {
-        rig.execute(TABLES);
-        MemoryStore store = rig.capture("t");
-        rig.execute(steps.formatted(ReplicationSlot.nameOf(store.storeId())) + "; INSERT INTO t VALUES (0, 3, 0, '')");
-
-        assertThat(rig.catchUp(store).losses.get(0)).hasMessageContaining(reason);
-        assertThat(store.flushed()).hasSize(1);
-    }
-
-    @Test
-    void aKeyOfAnotherTypeRefusesTheRepairAndNamesBothDefinitions() {
-        MemoryStore store = after("ALTER TABLE t ALTER id TYPE text");
-
-        assertThat(store.refusals.get(0))
-                .hasMessageContainingAll(
-                        store.relations().get(0).schema().describe(),
-                        rig.table("t").schema().describe());
+            Rig.eventually(() -> own.assertMirrored(store));
+            following.stop();
+            assertThat(store.repairs).singleElement().matches(repair -> repair.versions() == 1);
+        }
     }
 }

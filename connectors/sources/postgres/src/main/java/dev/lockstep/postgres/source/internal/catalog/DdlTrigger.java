@@ -57,6 +57,8 @@ public final class DdlTrigger {
             """;
 
     private static final String FUNCTION = """
+            -- Optional, for a superuser: an event trigger that marks each migration in the log. A view that needs a repair then
+            -- keeps every revision before the migration. To remove it: DROP SCHEMA lockstep_ddl CASCADE
             CREATE SCHEMA IF NOT EXISTS lockstep_ddl;
             CREATE OR REPLACE FUNCTION lockstep_ddl.announce() RETURNS event_trigger
             LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$""";
@@ -78,7 +80,7 @@ public final class DdlTrigger {
     private DdlTrigger() {}
 
     /** The statements that install it, or install it anew. They need a superuser. */
-    public static String statements() {
+    public static String script() {
         return FUNCTION + BODY + "$$;\n"
                 + EVENTS.stream()
                         .map(event -> TRIGGER.replace("EVENT_NAME", event))

@@ -39,7 +39,7 @@ public final class CatalogWatch implements Fence {
     private static final Duration IDLE_INTERVAL = Duration.ofMillis(500);
     private static final Duration FIRST_PAUSE = Duration.ofNanos(50_000);
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(20);
-    private static final Duration NOTICEABLE_WAIT = Duration.ofSeconds(5);
+    private static final Duration NOTICEABLE_WAIT = Duration.ofSeconds(1);
 
     private final FollowContext context;
     private final PostgresSession session;

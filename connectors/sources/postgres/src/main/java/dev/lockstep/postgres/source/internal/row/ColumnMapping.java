@@ -10,15 +10,16 @@ import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableLoss;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
 import dev.lockstep.spi.internal.source.TypedTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 
 /**
- * Maps the columns that the server sends onto those of the store. The factories throw SCHEMA_CHANGED if one that the store
- * keeps is not among them, or has another kind of type.
+ * Maps the columns that the server sends onto those of the store.
  *
  * @param places for each stored column, the index of the sent column that fills it, or {@link TableDefinition#NOT_SENT}
  */
@@ -38,7 +39,7 @@ public record ColumnMapping(List<Integer> places) {
         return new ColumnMapping(places.stream().map(usedPlaces()::indexOf).toList());
     }
 
-    /** Maps onto a definition's streamed columns, by their numbers. */
+    /** Maps onto a definition's streamed columns, by their numbers. One that has changed is left out. In the key, it throws SCHEMA_CHANGED. */
     public static ColumnMapping inCatalog(TypedTable table, TableDefinition now) {
         if (now.oid() != TableOrigin.of(table).table()) {
             throw TableLoss.of(table, "another table has taken its name");
@@ -46,32 +47,37 @@ public record ColumnMapping(List<Integer> places) {
         return of(
                 table,
                 column -> now.placeOf(column.origin().number()),
-                place -> now.streamedColumns().get(place).type());
+                place -> now.streamedColumns().get(place).type(),
+                StoredColumn::isKey);
     }
 
-    /** Maps by the columns of an event, which may be older than the store's definition. */
+    /** Maps by the columns of an event, which may be older than the store's definition. A misfit throws SCHEMA_CHANGED. */
     public static ColumnMapping inEvent(
             TypedTable table, List<SentColumn> sent, Supplier<Optional<TableDefinition>> catalog) {
         return of(
                 table,
                 new ColumnPlaces(table, sent, catalog)::of,
-                place -> sent.get(place).column().type());
+                place -> sent.get(place).column().type(),
+                StoredColumn::isKept);
     }
 
-    private static ColumnMapping of(TypedTable table, ToIntFunction<StoredColumn> placeOf, IntFunction<Type> typeAt) {
-        return new ColumnMapping(StoredColumn.allOf(table).stream()
-                .map(column -> {
-                    int place = column.isKept() ? placeOf.applyAsInt(column) : NOT_SENT;
-                    if (column.isKept()
-                            && (place == NOT_SENT
-                                    || !fits(
-                                            typeAt.apply(place), column.column().type()))) {
-                        throw TableLoss.of(table, "the column " + column.name() + " was dropped, renamed or retyped")
-                                .with(Fact.COLUMN, column.name());
-                    }
-                    return place;
-                })
-                .toList());
+    private static ColumnMapping of(
+            TypedTable table,
+            ToIntFunction<StoredColumn> placeOf,
+            IntFunction<Type> typeAt,
+            Predicate<StoredColumn> isRequired) {
+        List<Integer> places = new ArrayList<>();
+        for (StoredColumn column : StoredColumn.allOf(table)) {
+            int place = column.isKept() ? placeOf.applyAsInt(column) : NOT_SENT;
+            boolean fits = place != NOT_SENT
+                    && fits(typeAt.apply(place), column.column().type());
+            if (!fits && isRequired.test(column)) {
+                throw TableLoss.of(table, "the column " + column.name() + " was dropped, renamed or retyped")
+                        .with(Fact.COLUMN, column.name());
+            }
+            places.add(fits ? place : NOT_SENT);
+        }
+        return new ColumnMapping(List.copyOf(places));
     }
 
     /**
@@ -79,6 +85,9 @@ public record ColumnMapping(List<Integer> places) {
      * domain, an event does not even tell the kind.
      */
     private static boolean fits(Type sent, Type stored) {
-        return sent.kind() == stored.kind() || sent.kind() == Kind.OTHER || stored.kind() == Kind.OTHER;
+        return sent.kind() == stored.kind()
+                || (sent.kind().isInteger() && stored.kind().isInteger())
+                || sent.kind() == Kind.OTHER
+                || stored.kind() == Kind.OTHER;
     }
 }

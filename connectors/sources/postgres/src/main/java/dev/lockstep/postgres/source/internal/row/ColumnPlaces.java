@@ -30,11 +30,6 @@ final class ColumnPlaces {
 
     /** The index among the sent columns of a stored one, or {@link TableDefinition#NOT_SENT} if there is any doubt. */
     int of(StoredColumn column) {
-        // When another column took one of its former names, the table was copied again, so no event has it under that
-        // one.
-        List<String> formerNames = column.origin().formerNames().stream()
-                .filter(name -> !stored.contains(name))
-                .toList();
         if (column.origin().formerNames().isEmpty()) {
             return sent.indexOf(column.name());
         }
@@ -43,18 +38,25 @@ final class ColumnPlaces {
         if (hasOrder && place == column.origin().number() - 1 && place < sent.size()) {
             return place;
         }
-        List<String> matches = sent.stream()
-                .filter(name -> name.equals(column.name()) || formerNames.contains(name))
+        List<String> candidates = hasOrder
+                ? sent.subList(
+                        Math.min(place, sent.size()), Math.min(column.origin().number(), sent.size()))
+                : sent;
+        // When another column took one of its former names, the table was copied again, so no event has it under that
+        // one.
+        List<String> matches = candidates.stream()
+                .filter(name -> name.equals(column.name())
+                        || (column.origin().formerNames().contains(name) && !stored.contains(name)))
                 .toList();
         // Its present name may have been another column's, while it had one that was never seen.
-        boolean isCertain = matches.size() == 1 && (formerNames.contains(matches.get(0)) || hasOnlyKnownNames());
+        boolean isCertain = matches.size() == 1 && (!matches.contains(column.name()) || areKnown(candidates));
         return isCertain ? sent.indexOf(matches.get(0)) : NOT_SENT;
     }
 
-    private boolean hasOnlyKnownNames() {
-        return stored.containsAll(sent)
+    private boolean areKnown(List<String> names) {
+        return stored.containsAll(names)
                 || catalog.get()
-                        .filter(now -> now.relation().schema().names().containsAll(sent))
+                        .filter(now -> now.relation().schema().names().containsAll(names))
                         .isPresent();
     }
 }

@@ -7,6 +7,7 @@ import dev.lockstep.format.internal.catalog.TableUse;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
+import dev.lockstep.postgres.source.internal.catalog.DdlTrigger;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.server.PostgresLocale;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
@@ -38,6 +39,13 @@ public record PostgresCatalog(PostgresAddress address) implements Catalog {
             List<Finding> findings = new ArrayList<>(PostgresServerRequirements.examine(session));
             uses.forEach(use -> findings.addAll(PostgresTableRequirements.examine(session, use)));
             return findings;
+        }
+    }
+
+    @Override
+    public List<String> optionalScripts() {
+        try (PostgresSession session = PostgresSession.open(address)) {
+            return DdlTrigger.stamp(session) == DdlTrigger.ABSENT ? List.of(DdlTrigger.script()) : List.of();
         }
     }
 
