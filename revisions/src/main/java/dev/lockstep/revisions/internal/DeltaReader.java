@@ -4,6 +4,7 @@ import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
+import dev.lockstep.format.internal.delta.ColumnChangeDelta;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.DeltaDigester;
 import dev.lockstep.format.internal.delta.StoredManifest;
@@ -37,6 +38,10 @@ public final class DeltaReader implements Changes {
 
     private final long after;
     private Head head;
+
+    /** As it was read with the head. A later one may have forgotten the repairs and columns of the revisions up to that. */
+    private ViewDescriptor descriptor;
+
     private long revision;
     private Totals totals = Totals.NONE;
     private DeltaDigester digester = new DeltaDigester();
@@ -47,6 +52,7 @@ public final class DeltaReader implements Changes {
         ViewFiles files = view.files();
         this.view = view;
         this.head = head;
+        this.descriptor = view.descriptor();
         this.after = after;
         this.revision = scratch == null ? after : after - 1;
         if (after >= 0) {
@@ -61,7 +67,7 @@ public final class DeltaReader implements Changes {
                 seek(after);
             }
             if (scratch != null) {
-                firstRows = new RevisionRows(files, view.descriptor(), after, head.totals(), scratch);
+                firstRows = new RevisionRows(files, descriptor, after, head.totals(), scratch);
             }
         } catch (RuntimeException e) {
             close();
@@ -90,7 +96,7 @@ public final class DeltaReader implements Changes {
     /** Moves to the next revision, if it is published. The last one's manifest must have been taken. */
     public boolean nextRevision() {
         if (revision >= head.revision()) {
-            head = view.currentHead();
+            moveHead();
             if (revision >= head.revision()) {
                 return false;
             }
@@ -100,13 +106,37 @@ public final class DeltaReader implements Changes {
         changes = 0;
         try {
             seek(revision);
-            if (typedScratch != null && firstRows == null) {
-                view.typedDelta(revision, typedScratch).map(Supplier::get).ifPresent(this::giveInstead);
+            if (typedScratch != null) {
+                typedDelta(typedScratch).map(Supplier::get).ifPresent(this::giveInstead);
             }
             return true;
         } catch (LockstepException e) {
             throw explained(e);
         }
+    }
+
+    /** A reader that retention has overtaken may go on in the files that are left, but not across what the view has forgotten. */
+    private void moveHead() {
+        Head newest = view.currentHead();
+        ViewDescriptor now = view.descriptor();
+        long oldest = view.listing().oldest();
+        if (revision < oldest
+                && (now.basis() != descriptor.basis()
+                        || now.formerSchemas().stream()
+                                .anyMatch(former -> former.replacedAt() > revision && former.replacedAt() <= oldest))) {
+            view.requireRevision(Math.max(revision, 0));
+        }
+        head = newest;
+        descriptor = now;
+    }
+
+    /** Opens this revision's delta for a {@linkplain ColumnChange#typed typed} consumer, if that is not the stored one. */
+    Optional<Supplier<Changes>> typedDelta(Path scratch) {
+        long current = revision;
+        return columnChange()
+                .filter(ColumnChange::changesMoreIfTyped)
+                .map(change ->
+                        () -> ColumnChangeDelta.typed(change, current, each -> view.rows(each, scratch), scratch));
     }
 
     private void giveInstead(Changes delta) {
@@ -129,12 +159,12 @@ public final class DeltaReader implements Changes {
 
     /** The columns of this revision. Before the first, they are those with which an output starts. */
     public Schema schema() {
-        return view.descriptor().schemaAt(Math.max(revision, after));
+        return descriptor.schemaAt(Math.max(revision, after));
     }
 
     /** Present if this revision is given as a delta, and has other columns than the one before. */
     public Optional<ColumnChange> columnChange() {
-        return revision > after ? view.descriptor().columnChangeAt(revision) : Optional.empty();
+        return revision > after ? descriptor.columnChangeAt(revision) : Optional.empty();
     }
 
     /** The totals of the revision after which it starts. Ask before the first {@link #nextRevision}. */
@@ -171,7 +201,6 @@ public final class DeltaReader implements Changes {
 
     /** Ends this revision, whose changes must all have been read. */
     public StoredManifest manifest() {
-        ViewDescriptor descriptor = view.descriptor();
         try {
             Totals reached = firstRows == null ? checkedTotals() : firstRows.totals();
             closeStandIns();
@@ -202,7 +231,7 @@ public final class DeltaReader implements Changes {
     private Totals checkedTotals() {
         if (hasStoredDelta()) {
             totals = digester.applyTo(totals, revision);
-            if (view.descriptor().conversionAt(revision).isPresent()) {
+            if (descriptor.conversionAt(revision).isPresent()) {
                 // Only the rows can confirm this digest, and each read of them does.
                 totals = totals.withDigest(stored.finish().digest());
             }

@@ -124,8 +124,8 @@ public final class FileViewReader implements ViewReader {
         Optional<ColumnChange> change = at.deltas().columnChange();
         SchemaColumns columns =
                 change.isPresent() ? new SchemaColumns(change.get().to()) : at.columns();
-        givenTyped = at.view()
-                .typedDelta(manifest.revision(), scratch)
+        givenTyped = at.deltas()
+                .typedDelta(scratch)
                 .map(typed -> ChangeBuffer.deferring(typed, scratch))
                 .orElse(null);
         if (givenTyped != null && !defersTyped) {

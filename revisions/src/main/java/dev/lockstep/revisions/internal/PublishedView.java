@@ -10,11 +10,9 @@ import dev.lockstep.format.internal.delivery.SchemaColumns;
 import dev.lockstep.format.internal.delivery.VerifiedRevision;
 import dev.lockstep.format.internal.delivery.ViewManifest;
 import dev.lockstep.format.internal.delta.Changes;
-import dev.lockstep.format.internal.delta.ColumnChangeDelta;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.Journal;
-import dev.lockstep.format.internal.row.ColumnChange;
 import dev.lockstep.format.internal.row.KeySpans;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -148,14 +146,6 @@ public final class PublishedView {
         }
         Head head = headThrough(revision);
         return open(revision, () -> KeyRangeRows.open(files, descriptor(), revision, head.totals(), keys, scratch));
-    }
-
-    /** Opens a revision's delta for a {@linkplain ColumnChange#typed typed} consumer, if that is not the stored one. */
-    Optional<Supplier<Changes>> typedDelta(long revision, Path scratch) {
-        return descriptor()
-                .columnChangeAt(revision)
-                .filter(ColumnChange::changesMoreIfTyped)
-                .map(change -> () -> ColumnChangeDelta.typed(change, revision, each -> rows(each, scratch), scratch));
     }
 
     /** A revision with its manifest, read whole and checked. */

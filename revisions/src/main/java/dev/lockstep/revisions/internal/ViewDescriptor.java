@@ -162,12 +162,17 @@ public record ViewDescriptor(
                 formerSchemas);
     }
 
-    /** Without the schemas that only the revisions before one had. No image before that one may be left. */
+    /**
+     * Without the schemas that only the revisions before one had. No image before that one may be left. The last of them stays,
+     * so that a reader that is still among those revisions learns that the columns have changed since.
+     */
     public ViewDescriptor withoutSchemasBefore(long revision) {
-        List<FormerSchema> needed = formerSchemas.stream()
-                .filter(former -> former.replacedAt() > revision)
-                .toList();
-        return new ViewDescriptor(name, identity, schema, basis, repairs, needed);
+        long spent = formerSchemas.stream()
+                .filter(former -> former.replacedAt() <= revision)
+                .count();
+        List<FormerSchema> kept =
+                formerSchemas.stream().skip(Math.max(0, spent - 1)).toList();
+        return new ViewDescriptor(name, identity, schema, basis, repairs, kept);
     }
 
     void write(ByteSink out) {

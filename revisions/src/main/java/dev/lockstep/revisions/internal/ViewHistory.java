@@ -59,7 +59,7 @@ public final class ViewHistory {
 
     /** The view without the schemas in which no file is read any more. */
     public Listing withoutSpentSchemas(Listing listing) {
-        if (listing.view().formerSchemas().isEmpty() || Files.exists(Image.path(files, 0))) {
+        if (listing.view().formerSchemas().size() < 2 || Files.exists(Image.path(files, 0))) {
             return listing;
         }
         long firstImage =

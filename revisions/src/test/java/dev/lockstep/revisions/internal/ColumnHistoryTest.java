@@ -39,6 +39,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -94,6 +95,36 @@ class ColumnHistoryTest {
             ViewCheck.run(store.view("v"), folder);
             LongStream.range(listing.oldest(), REVISIONS).forEach(revision -> checkRows((int) revision));
             assertThat(notices).isEmpty();
+        } finally {
+            writer.close();
+        }
+    }
+
+    @Test
+    void aReaderThatRetentionOvertakesNeverReadsRowsInLaterColumns() {
+        random = new Random(1);
+        store = new RevisionStore(folder);
+        list(Listing.of(new ViewDescriptor("v", UUID.randomUUID(), MigratingModel.EMPTY.schema(), 1)));
+        writer = open(Totals.NONE);
+        try (CommitIndex commits = new CommitIndex(store);
+                ViewReader reader = StoreReader.open(folder).reader("v")) {
+            publish(MigratingModel.EMPTY, commits);
+            publish(MigratingModel.EMPTY.afterTransaction(random), commits);
+            Position start =
+                    reader.oldest(Duration.ZERO).orElseThrow().manifest().position();
+            Position held =
+                    ((Next.Delta) reader.next(start, Duration.ZERO)).manifest().position();
+            while (listing.view().formerSchemas().size() < 3) {
+                publish(nextState(), commits);
+            }
+            int newest = states.size() - 1;
+            list(listing.withOldest(newest));
+            list(listing.with(listing.view().withoutSchemasBefore(newest)));
+
+            assertThat(reader.next(held, Duration.ZERO))
+                    .isInstanceOfSatisfying(
+                            Next.Reset.class,
+                            reset -> assertThat(reset.reason()).isEqualTo(Next.Reason.COLLECTED));
         } finally {
             writer.close();
         }
