@@ -148,6 +148,7 @@ final class ViewDelivery implements ViewFollower.Handler, AutoCloseable {
     private long finish(VerifiedDelta given) {
         position = given.manifest().position();
         upcoming = null;
+        told = ViewState.RUNNING;
         isRepairing = false;
         return given.buffer().bytes();
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lockstep.access.internal.AccessPolicy;
+import dev.lockstep.access.internal.TokenEditor;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.type.Type;
@@ -100,6 +101,22 @@ class DeltasTest {
         JsonNode newest = client.get("/api/rows?view=revenue&key=7").json();
         assertThat(newest.at("/rows/0/region").intValue()).isEqualTo(7);
         assertThat(newest.at("/columns/0/type").asText()).isEqualTo("integer");
+    }
+
+    @Test
+    void aRightToAViewOutlastsTheRenameOfItsTable() throws IOException {
+        TokenEditor tokens = new TokenEditor(folder.resolve("tokens.jsonl"));
+        String ann = tokens.create("ann", Shop.rights("orders"));
+        String bob = tokens.create("bob", Shop.rights("salaries"));
+        shop = Shop.open(folder, Shop.FLOW, Shop.settings(Shop.guardedBy(tokens)));
+        shop.rename("orders", "purchases")
+                .insert("purchases", "1", "north", "2.50")
+                .commit();
+
+        try (Client.Stream stream = shop.client().as(ann).subscribe("view=book&after=0")) {
+            assertThat(stream.delta()).singleElement().asString().contains("north");
+        }
+        shop.client().as(bob).get("/api/rows?view=book").isRefused(404, ErrorCode.VIEW_UNKNOWN);
     }
 
     @Test

@@ -15,9 +15,11 @@ import dev.lockstep.core.internal.lifecycle.Lifecycle;
 import dev.lockstep.core.internal.store.Closer;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.spi.internal.source.Redefinition;
+import dev.lockstep.spi.internal.source.ReporterDetails;
 import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.ChangeWriter;
 import dev.lockstep.spi.source.Source;
@@ -178,6 +180,16 @@ final class Shop implements AutoCloseable {
         writer.beginSnapshot(List.of(retyped));
         writer.write(writer.newBatch().insert(retyped, (Object[]) cells));
         writer.commitSnapshot(Instant.now(), "retyped");
+        return settle();
+    }
+
+    Shop rename(String table, String name) {
+        TypedTable old = TypedTable.of(table(table));
+        Schema schema = old.relation().schema();
+        ReporterDetails.of(source.reporter())
+                .redefine(old.redefined(
+                        new Relation(RelationName.of(name), schema),
+                        Redefinition.byName(schema, schema, "it was renamed")));
         return settle();
     }
 

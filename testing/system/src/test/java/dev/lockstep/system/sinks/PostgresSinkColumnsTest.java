@@ -179,6 +179,13 @@ class PostgresSinkColumnsTest {
         for (String[] obstacle : new String[][] {
             {"CREATE MATERIALIZED VIEW frozen AS TABLE lockstep.v", "frozen", "DROP MATERIALIZED VIEW frozen"},
             {
+                "CREATE FUNCTION later() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';"
+                        + " CREATE CONSTRAINT TRIGGER later AFTER DELETE ON lockstep.v INITIALLY DEFERRED"
+                        + " FOR EACH ROW EXECUTE FUNCTION later()",
+                "pending trigger events",
+                "DROP TRIGGER later ON lockstep.v"
+            },
+            {
                 "ALTER TABLE lockstep.v ADD UNIQUE (id); CREATE TABLE notes (id int REFERENCES lockstep.v (id) ON DELETE CASCADE)",
                 "notes_id_fkey",
                 "DROP TABLE notes"
