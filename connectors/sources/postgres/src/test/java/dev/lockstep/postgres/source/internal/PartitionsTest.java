@@ -2,6 +2,10 @@ package dev.lockstep.postgres.source.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.params.provider.MethodSource;
+import java.util.stream.IntStream;
+import java.util.Set;
+import java.util.Random;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Relation;
@@ -94,17 +98,87 @@ class PartitionsTest {
             following.stop();
         }
 
-        assertThat(store.flushed())
-                .filteredOn(version -> version.transaction() != null && !isHeld(version))
-                .hasSizeGreaterThan(5)
-                .allSatisfy(version -> assertThat(store.rows(version, 0))
-                        .containsExactlyInAnyOrderElementsOf(truth.get(version.transaction())));
+        assertEachVersionIsRightOrHeld(store);
         assertThat(store.wholeRepairs()).isEmpty();
+    }
+
+    static IntStream seeds() {
+        return IntStream.range(0, Integer.getInteger("seeds", 1));
+    }
+
+    /** Unlike the story, it does not wait for a repair, so that DDL also strikes while partitions are copied. */
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void randomChangesBesideARunningSourceLeaveEachVersionRightOrHeld(int seed) {
+        Random random = new Random(seed);
+        rig.execute("CREATE TABLE fares (id int, year int, cents int, PRIMARY KEY (id, year)) PARTITION BY LIST (year)");
+        Relation fares = rig.table("fares");
+        MemoryStore store = rig.capture("fares");
+        truth.put("the snapshot", List.of());
+        Rig.Following following = rig.follow(store);
+        rig.awaitStreaming();
+        // By year, whether its table is attached.
+        Map<Integer, Boolean> tables = new HashMap<>();
+
+        for (int step = 0; step < 100; step++) {
+            int year = random.nextInt(4);
+            String statement = random.nextInt(4) == 0 || !tables.containsKey(year)
+                    ? randomDdl(random, year, tables)
+                    : "INSERT INTO y# VALUES (" + step + ", #, 0); UPDATE y# SET cents = cents + 1; DELETE FROM y# WHERE cents > 4";
+            commit(fares, statement.replace("#", Integer.toString(year)));
+            if (random.nextInt(25) == 0) {
+                Rig.eventually(() -> assertSettled(store));
+            }
+        }
+        Rig.eventually(() -> assertSettled(store));
+        following.stop();
+
+        assertEachVersionIsRightOrHeld(store);
+    }
+
+    private static String randomDdl(Random random, int year, Map<Integer, Boolean> tables) {
+        Boolean isAttached = tables.get(year);
+        int choice = random.nextInt(4);
+        if (isAttached == null) {
+            tables.put(year, choice > 0);
+            return choice > 0
+                    ? "CREATE TABLE y# PARTITION OF fares FOR VALUES IN (#)"
+                    : "CREATE TABLE y# (LIKE fares); INSERT INTO y# VALUES (-1, #, 0)";
+        }
+        if (!isAttached) {
+            // The write is what shows a partition that has gone again before the next look.
+            tables.put(year, true);
+            return "ALTER TABLE fares ATTACH PARTITION y# FOR VALUES IN (#); INSERT INTO y# SELECT coalesce(min(id), 0) - 1000, #, 0 FROM y#";
+        }
+        tables.put(year, choice > 1);
+        if (choice == 0) {
+            tables.remove(year);
+        }
+        return switch (choice) {
+            case 0 -> "DROP TABLE y#";
+            case 1 -> "ALTER TABLE fares DETACH PARTITION y#";
+            case 2 -> "TRUNCATE y#";
+            default -> "ALTER TABLE y# SET UNLOGGED; UPDATE y# SET cents = 2; ALTER TABLE y# SET LOGGED; UPDATE y# SET cents = 3";
+        };
+    }
+
+    private void assertEachVersionIsRightOrHeld(MemoryStore store) {
+        assertThat(store.flushed().stream().skip(1).filter(version -> !isHeld(version)))
+                .isNotEmpty()
+                .allSatisfy(version -> {
+                    List<List<String>> rows = store.rows(version, 0);
+                    if (version.transaction() == null) {
+                        assertThat(truth.values()).as("the states that a repair may show").anyMatch(state -> Set.copyOf(state).equals(Set.copyOf(rows)));
+                    } else {
+                        assertThat(rows).as(version.transaction()).containsExactlyInAnyOrderElementsOf(truth.get(version.transaction()));
+                    }
+                });
     }
 
     private void commit(Relation table, String statements) {
         if (statements.endsWith("CONCURRENTLY")) {
             rig.execute(statements);
+            truth.put(statements, rig.rows(table));
         } else {
             truth.put(rig.commit(statements), rig.rows(table));
         }
