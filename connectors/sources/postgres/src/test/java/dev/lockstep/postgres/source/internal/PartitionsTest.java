@@ -2,10 +2,6 @@ package dev.lockstep.postgres.source.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.stream.IntStream;
-import java.util.Set;
-import java.util.Random;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Relation;
@@ -15,10 +11,14 @@ import java.sql.Statement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Partitions come and go. No version that a view could publish is wrong, and only the partitions concerned are repaired. */
@@ -51,6 +51,10 @@ class PartitionsTest {
             | CREATE TABLE y6b PARTITION OF y6 DEFAULT | INSERT INTO fares VALUES (66, 6, 0)
             older was rewritten | ALTER TABLE older SET UNLOGGED | INSERT INTO fares VALUES (22, 2, 0) | ALTER TABLE older SET LOGGED
             y7 is new | CREATE UNLOGGED TABLE y7 PARTITION OF fares FOR VALUES IN (7); INSERT INTO y7 VALUES (7, 7, 70); ALTER TABLE y7 SET LOGGED
+            | ALTER TABLE fares ADD note text | CREATE TABLE y10 PARTITION OF fares FOR VALUES IN (10) | TRUNCATE y10
+            y11 is new \
+                | CREATE UNLOGGED TABLE y11 PARTITION OF fares FOR VALUES IN (11); INSERT INTO y11 VALUES (1, 11); ALTER TABLE y11 SET LOGGED \
+                | TRUNCATE y11 | ALTER TABLE fares DROP note
             dropped or detached | DROP TABLE rest | CREATE TABLE y9 PARTITION OF fares FOR VALUES IN (9) | INSERT INTO fares VALUES (9, 9, 91)
             dropped or detached | ALTER TABLE fares DETACH PARTITION y9 CONCURRENTLY | UPDATE y9 SET cents = -1
             may have been a partition \
@@ -111,7 +115,8 @@ class PartitionsTest {
     @MethodSource("seeds")
     void randomChangesBesideARunningSourceLeaveEachVersionRightOrHeld(int seed) {
         Random random = new Random(seed);
-        rig.execute("CREATE TABLE fares (id int, year int, cents int, PRIMARY KEY (id, year)) PARTITION BY LIST (year)");
+        rig.execute(
+                "CREATE TABLE fares (id int, year int, cents int, PRIMARY KEY (id, year)) PARTITION BY LIST (year)");
         Relation fares = rig.table("fares");
         MemoryStore store = rig.capture("fares");
         truth.put("the snapshot", List.of());
@@ -124,7 +129,8 @@ class PartitionsTest {
             int year = random.nextInt(4);
             String statement = random.nextInt(4) == 0 || !tables.containsKey(year)
                     ? randomDdl(random, year, tables)
-                    : "INSERT INTO y# VALUES (" + step + ", #, 0); UPDATE y# SET cents = cents + 1; DELETE FROM y# WHERE cents > 4";
+                    : "INSERT INTO y# VALUES (" + step
+                            + ", #, 0); UPDATE y# SET cents = cents + 1; DELETE FROM y# WHERE cents > 4";
             commit(fares, statement.replace("#", Integer.toString(year)));
             if (random.nextInt(25) == 0) {
                 Rig.eventually(() -> assertSettled(store));
@@ -158,7 +164,8 @@ class PartitionsTest {
             case 0 -> "DROP TABLE y#";
             case 1 -> "ALTER TABLE fares DETACH PARTITION y#";
             case 2 -> "TRUNCATE y#";
-            default -> "ALTER TABLE y# SET UNLOGGED; UPDATE y# SET cents = 2; ALTER TABLE y# SET LOGGED; UPDATE y# SET cents = 3";
+            default ->
+                "ALTER TABLE y# SET UNLOGGED; UPDATE y# SET cents = 2; ALTER TABLE y# SET LOGGED; UPDATE y# SET cents = 3";
         };
     }
 
@@ -168,9 +175,13 @@ class PartitionsTest {
                 .allSatisfy(version -> {
                     List<List<String>> rows = store.rows(version, 0);
                     if (version.transaction() == null) {
-                        assertThat(truth.values()).as("the states that a repair may show").anyMatch(state -> Set.copyOf(state).equals(Set.copyOf(rows)));
+                        assertThat(truth.values())
+                                .as("the states that a repair may show")
+                                .anyMatch(state -> Set.copyOf(state).equals(Set.copyOf(rows)));
                     } else {
-                        assertThat(rows).as(version.transaction()).containsExactlyInAnyOrderElementsOf(truth.get(version.transaction()));
+                        assertThat(rows)
+                                .as(version.transaction())
+                                .containsExactlyInAnyOrderElementsOf(truth.get(version.transaction()));
                     }
                 });
     }

@@ -11,6 +11,7 @@ import java.util.Set;
  * @param stamp tells this time that it is attached from any other, and is never 0
  * @param path the OIDs of the tables from the root's child down to itself
  * @param lastAttached the lowest of them that may have been attached after its creation, or 0
+ * @param hasFirstToast whether it is known to have the TOAST table that it was created with, which SET LOGGED would have replaced
  * @param key the columns of its replica identity index, or else of its primary key
  */
 public record Partition(
@@ -21,6 +22,7 @@ public record Partition(
         long lastAttached,
         boolean isForeign,
         boolean isLogged,
+        boolean hasFirstToast,
         TableDefinition.Identity identity,
         Set<String> key) {
     /**
@@ -31,7 +33,10 @@ public record Partition(
             EXISTS (SELECT FROM pg_attribute s WHERE s.attrelid = a.attrelid AND s.attnum = -1
                     AND s.xmin = a.xmin AND s.cmin = a.cmin AND s.xmax = '0' AND a.xmax = '0')""";
 
-    // Unlike pg_partition_tree, this takes no locks and goes by the session's snapshot.
+    // Unlike pg_partition_tree, this takes no locks and goes by the session's snapshot. A first TOAST table gets the
+    // OID after
+    // those of its table's types, indexes and constraints, and a later one the OID after that of a type which is
+    // dropped again.
     private static final String LEAVES = """
             WITH RECURSIVE tree(member, stamp, path, last_attached) AS (
               SELECT ?::oid, 0::bigint, '{}'::bigint[], 0::oid
@@ -45,7 +50,9 @@ public record Partition(
                     WHERE indrelid = c.oid AND attrelid = c.oid AND attnum = number AND place <= indnkeyatts
                       AND indimmediate AND indisvalid
                       AND CASE relreplident WHEN 'i' THEN indisreplident ELSE indisprimary END),
-              path, last_attached
+              path, last_attached,
+              EXISTS (SELECT FROM pg_depend WHERE refclassid = 'pg_class'::regclass AND refobjid = c.oid AND objid::bigint = reltoastrelid::bigint - 1)
+                AND (SELECT count(DISTINCT xmin::text) = 1 FROM pg_attribute WHERE attrelid IN (c.oid, reltoastrelid) AND attnum = -1)
             FROM tree JOIN pg_class c ON c.oid = member JOIN pg_namespace n ON n.oid = relnamespace
             WHERE relkind <> 'p' ORDER BY c.oid""".replace("${first}", HAS_FIRST_ENTRY);
 
@@ -65,6 +72,7 @@ public record Partition(
                         row.getLong(9),
                         row.getBoolean(4),
                         row.getBoolean(5),
+                        row.getBoolean(10),
                         TableDefinition.Identity.of(row.getString(6)),
                         Set.copyOf(List.of((String[]) row.getArray(7).getArray()))),
                 parent);

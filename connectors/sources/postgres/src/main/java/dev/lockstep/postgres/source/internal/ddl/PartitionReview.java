@@ -45,9 +45,7 @@ record PartitionReview(Map<Long, Long> stamps, Set<Long> renewed, SortedMap<Long
             } else if (partition.lastAttached() != 0 && !unmoved.contains(partition.lastAttached())) {
                 stale.put(
                         oid, subject + (known.containsKey(oid) ? " was detached and attached again" : " was attached"));
-            } else if (!partition.isLogged()
-                    || requireNonNull(now.files().get(oid)).place().node() != oid) {
-                // A table's first file has its OID.
+            } else if (!hasAlwaysBeenLogged(partition, now)) {
                 stale.put(oid, subject + " is new, and may have been loaded outside the log");
             } else if (!publishesNew) {
                 stale.put(oid, subject + " is new, and is published only from now on for want of a primary key");
@@ -58,6 +56,12 @@ record PartitionReview(Map<Long, Long> stamps, Set<Long> renewed, SortedMap<Long
                 .filter(oid -> !stamps.containsKey(oid))
                 .forEach(oid -> stale.put(oid, "a partition was dropped or detached"));
         return new PartitionReview(stamps, renewed, stale);
+    }
+
+    /** A table's first file has its OID. */
+    private static boolean hasAlwaysBeenLogged(Partition partition, TableDefinition now) {
+        long file = requireNonNull(now.files().get(partition.oid())).place().node();
+        return partition.isLogged() && (file == partition.oid() || partition.hasFirstToast());
     }
 
     /** The partitions that are attached as the store knows them, and the tables between them and the root. */
