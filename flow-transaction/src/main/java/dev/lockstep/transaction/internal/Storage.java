@@ -71,9 +71,9 @@ public final class Storage implements AutoCloseable {
         scratch = folder.resolve("scratch");
         Disk.delete(scratch);
         Stream.of(scratch, folder.resolve(STATE), folder.resolve(LOG)).forEach(Disk::createPrivateFolder);
-        // Two memtables live during a flush. The rest is for two transactions' pending writes and for one delta.
+        // The store takes three quarters. The rest is for two transactions' pending writes and for one delta.
         pendingBytes = Math.min(memoryBytes / 12, MAX_MEMTABLE_BYTES);
-        store = new RunStore(folder.resolve(STATE), Math.min(memoryBytes * 3 / 8, MAX_MEMTABLE_BYTES), background);
+        store = new RunStore(folder.resolve(STATE), Math.min(memoryBytes * 5 / 16, MAX_MEMTABLE_BYTES), background);
         tables = new VersionedTables(store);
         Covered covered = Covered.decode(store.checkpointNote());
         lastCommit = covered.commit();

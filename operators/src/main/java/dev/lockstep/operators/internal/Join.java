@@ -37,6 +37,7 @@ final class Join implements Operator {
         final int[] keyColumns;
         final int[] columnsThatRejectNull;
         final NodeState rows;
+        final PartitionCache scans;
         final boolean keepsUnmatched;
         final byte[] nulls;
 
@@ -54,11 +55,13 @@ final class Join implements Operator {
                     .mapToInt(column)
                     .toArray();
             this.rows = rows;
+            this.scans = new PartitionCache(rows);
             this.keepsUnmatched = keepsUnmatched;
             this.nulls = RowWriter.rowOf(Collections.nCopies(plan.types().size(), null));
         }
 
         void store(byte[] key, byte[] row, Counts counts) {
+            scans.forget(key);
             if (counts.copies == 0) {
                 rows.remove(key, row);
             } else {
@@ -162,7 +165,7 @@ final class Join implements Operator {
             this.hasKey = !own.input.hasNullIn(own.columnsThatRejectNull);
             this.version = own.input.version();
             this.weight = own.input.weight();
-            this.candidates = hasKey ? other.rows.scan(key) : Collections.emptyIterator();
+            this.candidates = hasKey ? other.scans.scan(key) : Collections.emptyIterator();
         }
 
         void meetSomeCandidates() {

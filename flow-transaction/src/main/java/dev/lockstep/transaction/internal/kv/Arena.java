@@ -3,6 +3,7 @@ package dev.lockstep.transaction.internal.kv;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -84,6 +85,12 @@ final class Arena {
                 }
             }
         }
+    }
+
+    long[] liveAddresses() {
+        LongBuffer addresses = LongBuffer.allocate(Math.toIntExact(liveEntries));
+        forEachLive(addresses::put);
+        return addresses.array();
     }
 
     /** The live entries of the pages that are there now. */
@@ -183,6 +190,10 @@ final class Arena {
             }
         }
         return head ^ Long.MIN_VALUE;
+    }
+
+    int keyLength(long address) {
+        return getInt(page(address), offset(address));
     }
 
     byte[] key(long address) {

@@ -1,5 +1,6 @@
 package dev.lockstep.transaction.internal.kv;
 
+import java.nio.LongBuffer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -65,9 +66,8 @@ final class Memtable {
             return () -> tree.scan(KeyRange.ALL);
         }
         return () -> {
-            KeyTree sorted = new KeyTree(arena);
-            arena.forEachLive(address -> sorted.put(arena.key(address), address));
-            return sorted.scan(KeyRange.ALL);
+            LongBuffer sorted = LongBuffer.wrap(KeySort.sort(arena));
+            return () -> sorted.hasRemaining() ? arena.entry(sorted.get()) : null;
         };
     }
 

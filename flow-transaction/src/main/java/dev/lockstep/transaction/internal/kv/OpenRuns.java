@@ -18,15 +18,20 @@ final class OpenRuns implements AutoCloseable {
     /** One namespace's parts, newest first, and the span that ends last. */
     private record NamespaceParts(List<Part> parts, NamespaceSpan furthest) {}
 
+    private final BlockCache.Budget cacheBudget;
     private final List<Run> runs = new ArrayList<>();
     private long[] namespaces = {};
     private List<NamespaceParts> byNamespace = List.of();
+
+    OpenRuns(long cacheBytes) {
+        cacheBudget = new BlockCache.Budget(cacheBytes);
+    }
 
     /** Switches to another list of runs, keeping open those that are in both. */
     void replaceWith(List<Run.Summary> summaries, RunFolder folder) {
         for (int i = 0; i < summaries.size(); i++) {
             int open = summaries().indexOf(summaries.get(i));
-            runs.add(i, open < 0 ? folder.open(summaries.get(i)) : runs.remove(open));
+            runs.add(i, open < 0 ? folder.open(summaries.get(i), cacheBudget) : runs.remove(open));
         }
         List<Run> replaced = runs.subList(summaries.size(), runs.size());
         replaced.forEach(Run::close);

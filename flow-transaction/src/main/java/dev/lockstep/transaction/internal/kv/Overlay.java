@@ -14,7 +14,7 @@ public final class Overlay implements KeyValueStore, AutoCloseable {
     private final Path scratch;
     private final long budgetBytes;
     private final Memtable writes = new Memtable();
-    private final OpenRuns spilled = new OpenRuns();
+    private final OpenRuns spilled = new OpenRuns(0);
     private @Nullable Spill spill;
 
     private record Spill(Path path, RunFolder runs) {}

@@ -11,6 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Iterator;
+import java.util.Objects;
+import java.util.stream.Stream;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class Run implements AutoCloseable {
     /** Sorts after the label of every block. */
     private static final byte[] FILTER_LABEL = {(byte) 0xFE};
+
+    /** How many blocks a scan passes for the cost of one lookup in the file. */
+    private static final int SCANNED_BLOCKS_PER_READ = 2;
 
     /**
      * What is known of a run without opening it.
@@ -56,10 +62,15 @@ final class Run implements AutoCloseable {
     private final Summary summary;
     private final BlockMap blocks;
     private final BloomFilter filter;
+    private final BlockCache.Budget cacheBudget;
     private @Nullable RunBlock lastUsed;
+    private @Nullable BlockCache cache;
+    private long readsBeforeCache;
 
-    Run(Path path, Summary summary) {
+    Run(Path path, Summary summary, BlockCache.Budget cacheBudget) {
         this.summary = summary;
+        this.cacheBudget = cacheBudget;
+        this.readsBeforeCache = 1 + summary.bytes() / RunBlock.MAX_BYTES / SCANNED_BLOCKS_PER_READ;
         if (Files.notExists(path)) {
             throw Disk.damaged(path, "it is missing");
         }
@@ -132,7 +143,7 @@ final class Run implements AutoCloseable {
         }
         RunBlock block = blockFor(range.from());
         return block == null
-                ? new BlockCursor(range, block(blocks.above(new byte[] {0})), 0)
+                ? new BlockCursor(range, firstBlock(), 0)
                 : new BlockCursor(range, block, block.countBelow(range.from()));
     }
 
@@ -142,9 +153,27 @@ final class Run implements AutoCloseable {
         if (block != null && block.compareKey(0, key) <= 0 && block.compareKey(block.size() - 1, key) >= 0) {
             return block;
         }
-        block = block(blocks.below(RunBlock.label(key, Long.MAX_VALUE)));
-        lastUsed = startsAtOrBefore(block, key) ? block : amongEqualLabels(key);
+        // Making the cache scans the run, so it waits until lookups have cost about as much.
+        if (cache == null && --readsBeforeCache == 0) {
+            cache = BlockCache.of(firstKeys(), cacheBudget);
+        }
+        lastUsed = cache == null ? readBlockFor(key) : cache.floor(key, this::readBlockFor);
         return lastUsed;
+    }
+
+    private Iterator<byte[]> firstKeys() {
+        return Stream.iterate(firstBlock(), Objects::nonNull, block -> block(blocks.above(requireNonNull(block).label())))
+                .map(block -> requireNonNull(block).entry(0).key())
+                .iterator();
+    }
+
+    private @Nullable RunBlock firstBlock() {
+        return block(blocks.above(new byte[] {0}));
+    }
+
+    private @Nullable RunBlock readBlockFor(byte[] key) {
+        RunBlock block = block(blocks.below(RunBlock.label(key, Long.MAX_VALUE)));
+        return startsAtOrBefore(block, key) ? block : amongEqualLabels(key);
     }
 
     /**
@@ -203,5 +232,8 @@ final class Run implements AutoCloseable {
     @Override
     public void close() {
         blocks.close();
+        if (cache != null) {
+            cache.close();
+        }
     }
 }

@@ -11,7 +11,9 @@ import java.util.Arrays;
  */
 final class RunBlock {
     /** Chosen so that two blocks and their labels fit a small page. */
-    private static final int MAX_BYTES = 1984;
+    static final int MAX_BYTES = 1984;
+
+    private static final int OBJECT_BYTES = 128;
 
     private static final int LABEL_KEY_BYTES = 256;
 
@@ -52,6 +54,10 @@ final class RunBlock {
 
     byte[] label() {
         return label;
+    }
+
+    long retainedBytes() {
+        return OBJECT_BYTES + label.length + bytes.length + (long) Integer.BYTES * offsets.length;
     }
 
     int size() {

@@ -43,8 +43,8 @@ final class RunFolder {
         this.nextNumber = existing.isEmpty() ? 0 : existing.last() + 1;
     }
 
-    Run open(Run.Summary summary) {
-        return new Run(pathOf(summary), summary);
+    Run open(Run.Summary summary, BlockCache.Budget cacheBudget) {
+        return new Run(pathOf(summary), summary, cacheBudget);
     }
 
     Path pathOf(Run.Summary summary) {
@@ -68,7 +68,7 @@ final class RunFolder {
             long entries =
                     memtables.stream().mapToLong(Memtable.Sealed::entries).sum();
             for (Run.Summary summary : older.subList(0, merged)) {
-                Run run = open(summary);
+                Run run = open(summary, new BlockCache.Budget(0));
                 opened.add(run);
                 layers.add(run.scan(KeyRange.ALL));
                 entries += summary.entries();

@@ -52,18 +52,20 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
     private final AtomicFile checkpointFile;
     private final long memtableBytes;
     private final Executor background;
-    private final OpenRuns runs = new OpenRuns();
+    private final OpenRuns runs;
     private Memtables memtables = new Memtables();
     private @Nullable Flush flush;
     private Checkpoint checkpoint;
     private boolean mergesAll;
 
+    /** It holds up to two memtables of this size, and two fifths of one in cached blocks. */
     public RunStore(Path path, long memtableBytes, Executor background) {
         Disk.createFolder(path.resolve("runs"));
         this.folder = new RunFolder(path.resolve("runs"), RunFolder.Role.DURABLE);
         this.checkpointFile = checkpointFileIn(path);
         this.memtableBytes = memtableBytes;
         this.background = background;
+        this.runs = new OpenRuns(memtableBytes * 2 / 5);
         this.checkpoint = checkpointFile.read().map(Checkpoint::read).orElse(new Checkpoint(List.of(), new byte[0]));
         try {
             runs.replaceWith(checkpoint.runs(), folder);
