@@ -10,11 +10,11 @@ import dev.lockstep.format.internal.row.ByteSource;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable file of sorted entries, with a Bloom filter over its keys and partitions. Not thread-safe. */
@@ -162,7 +162,10 @@ final class Run implements AutoCloseable {
     }
 
     private Iterator<byte[]> firstKeys() {
-        return Stream.iterate(firstBlock(), Objects::nonNull, block -> block(blocks.above(requireNonNull(block).label())))
+        return Stream.iterate(
+                        firstBlock(),
+                        Objects::nonNull,
+                        block -> block(blocks.above(requireNonNull(block).label())))
                 .map(block -> requireNonNull(block).entry(0).key())
                 .iterator();
     }
