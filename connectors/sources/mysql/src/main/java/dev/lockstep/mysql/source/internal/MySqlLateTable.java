@@ -39,7 +39,8 @@ final class MySqlLateTable implements LateTable<LogEntry> {
     private final BinlogPosition present;
 
     private Deadline nextLook = Deadline.after(Duration.ZERO);
-    private volatile @Nullable TableLogReader reader;
+    private volatile @Nullable TypedTable defined;
+    private @Nullable TableLogReader reader;
 
     /** Whether the open transaction does something to the table that its definition at the start does not explain. */
     private boolean isUnexplained;
@@ -67,7 +68,11 @@ final class MySqlLateTable implements LateTable<LogEntry> {
                 nextLook = Deadline.after(LOOK_INTERVAL);
                 return Coverage.NOT_YET;
             }
-            reader = new TableLogReader(table.define(session), ddl);
+            TypedTable copy = table.define(session);
+            defined = copy;
+            // The log is read for the table as the store will give it out after the copy.
+            reader = new TableLogReader(
+                    new TypedTable(copy.number(), copy.relation(), copy.origin(), copy.altered(), copy.omitted()), ddl);
             return Coverage.COMPLETE;
         }
     }
@@ -82,8 +87,7 @@ final class MySqlLateTable implements LateTable<LogEntry> {
 
     @Override
     public DatabaseSnapshot takeSnapshot(StopSignal stop) {
-        return MySqlSnapshot.forStore(
-                ddl.address(), List.of(requireNonNull(reader).table()));
+        return MySqlSnapshot.forStore(ddl.address(), List.of(requireNonNull(defined)));
     }
 
     @Override

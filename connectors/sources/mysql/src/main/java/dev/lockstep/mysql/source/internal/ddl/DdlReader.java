@@ -23,8 +23,9 @@ import java.util.Optional;
 /** Decides for one table what an ALTER TABLE or a RENAME TABLE leads to: nothing, a change in place, or a repair. */
 public record DdlReader(MySqlAddress address, ServerSettings server, StoreDetails store) {
     /** Whether a statement alters or renames a table, or gives another table its name. */
-    public boolean concerns(RelationName name, TypedTable table, MySqlStatement statement) {
-        return alters(name, statement) || !transfer(name, table, statement).equals(new NameTransfer(name, false));
+    public boolean concerns(TypedTable table, Renames names, MySqlStatement statement) {
+        return alters(names.table(), statement)
+                || !transfer(table, names, statement).equals(new NameTransfer(names.table(), false));
     }
 
     private boolean alters(RelationName name, MySqlStatement statement) {
@@ -34,10 +35,10 @@ public record DdlReader(MySqlAddress address, ServerSettings server, StoreDetail
                 .isPresent();
     }
 
-    private NameTransfer transfer(RelationName name, TypedTable table, MySqlStatement statement) {
+    private NameTransfer transfer(TypedTable table, Renames names, MySqlStatement statement) {
         return statement.renames().isEmpty() && statement.createdTable().isEmpty()
-                ? new NameTransfer(name, false)
-                : NameTransfer.of(statement, name, store.namesInUse(table), server);
+                ? new NameTransfer(names.table(), false)
+                : NameTransfer.of(statement, names, store.namesInUse(table), server);
     }
 
     /** What a table and its columns are called after a statement. */
@@ -46,7 +47,7 @@ public record DdlReader(MySqlAddress address, ServerSettings server, StoreDetail
         Renames columns = alters(before.table(), parsed)
                 ? before.after(parsed.actions(), table.relation().schema().names(), statement.endSeconds())
                 : before;
-        return columns.of(transfer(before.table(), table, parsed).name());
+        return columns.after(transfer(table, before, parsed));
     }
 
     /** Reads a statement that {@link #concerns} a followed table. Fails with SCHEMA_CHANGED if the table must be copied again. */
@@ -62,7 +63,7 @@ public record DdlReader(MySqlAddress address, ServerSettings server, StoreDetail
 
     private Optional<InPlaceChange> interpret(TypedTable table, MySqlOrigin origin, LoggedStatement statement) {
         MySqlStatement parsed = statement.parsed();
-        if (transfer(table.name(), table, parsed).isReplaced()) {
+        if (transfer(table, origin.renames(), parsed).isReplaced()) {
             throw ErrorCode.SCHEMA_CHANGED.error("another table has taken the name");
         } else if (parsed.ignoresErrors()) {
             throw ErrorCode.SCHEMA_CHANGED.error("ALTER IGNORE TABLE may have deleted or changed rows");
@@ -73,7 +74,7 @@ public record DdlReader(MySqlAddress address, ServerSettings server, StoreDetail
                 Partitioning.after(origin.partitioning(), parsed.actions(), time -> unixTime(time, statement));
         Optional<Partitioning> partitioning = partitions.next().flatMap(next -> next.keptThrough(renames));
         String next = MySqlOrigin.of(now, partitioning, origin.replicationMark())
-                .with(Renames.none(now.name()), statement.transaction())
+                .with(renames.settled(), statement.transaction())
                 .text();
 
         if (partitions.emptied().isPresent()) {

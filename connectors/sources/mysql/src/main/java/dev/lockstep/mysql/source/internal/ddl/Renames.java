@@ -22,22 +22,34 @@ import java.util.TreeSet;
  * What a stored table and its columns are called at a place in the log. It needs no definition, so it can follow a table that waits
  * for a repair through statements of any kind.
  *
+ * @param previousTable the name that the table has last left
  * @param columns by stored name, the last name of each column that has been renamed
  * @param dropped the stored names of the columns that are gone. One that takes such a column's last name stands in for it.
  * @param lastDrop when the last of them went, in seconds by the server's clock
  */
-public record Renames(RelationName table, Map<String, String> columns, Set<String> dropped, long lastDrop) {
+public record Renames(
+        RelationName table,
+        Optional<RelationName> previousTable,
+        Map<String, String> columns,
+        Set<String> dropped,
+        long lastDrop) {
     public Renames {
         columns = Collections.unmodifiableMap(new TreeMap<>(columns));
         dropped = Collections.unmodifiableSet(new TreeSet<>(dropped));
     }
 
     public static Renames none(RelationName table) {
-        return new Renames(table, Map.of(), Set.of(), 0);
+        return new Renames(table, Optional.empty(), Map.of(), Set.of(), 0);
     }
 
-    public Renames of(RelationName otherTable) {
-        return new Renames(otherTable, columns, dropped, lastDrop);
+    /** What remains to be known once the store has the present names. */
+    public Renames settled() {
+        return new Renames(table, previousTable, Map.of(), Set.of(), 0);
+    }
+
+    Renames after(NameTransfer transfer) {
+        Optional<RelationName> left = transfer.name().equals(table) ? previousTable : Optional.of(table);
+        return new Renames(transfer.name(), left.filter(unused -> !transfer.isReplaced()), columns, dropped, lastDrop);
     }
 
     /** The names after the actions of an ALTER TABLE, which all refer to the columns as they were before it. */
@@ -57,7 +69,7 @@ public record Renames(RelationName table, Map<String, String> columns, Set<Strin
             }
         }
         renamed.entrySet().removeIf(names -> names.getKey().equals(names.getValue()));
-        return new Renames(table, renamed, gone, gone.equals(dropped) ? lastDrop : seconds);
+        return new Renames(table, previousTable, renamed, gone, gone.equals(dropped) ? lastDrop : seconds);
     }
 
     private static boolean atColumn(TokenCursor dropped) {
@@ -105,6 +117,7 @@ public record Renames(RelationName table, Map<String, String> columns, Set<Strin
 
     void write(ByteSink out) {
         SchemaCodec.write(table, out);
+        out.putList(previousTable.stream().toList(), name -> SchemaCodec.write(name, out));
         out.putList(columns.entrySet(), names -> out.putString(names.getKey()).putString(names.getValue()));
         out.putList(dropped, out::putString).putSigned(lastDrop);
     }
@@ -112,6 +125,7 @@ public record Renames(RelationName table, Map<String, String> columns, Set<Strin
     static Renames read(ByteSource in) {
         return new Renames(
                 SchemaCodec.readName(in),
+                in.getOptional(() -> SchemaCodec.readName(in)),
                 in.getMap(in::getString, in::getString),
                 Set.copyOf(in.getList(in::getString)),
                 in.getSigned());

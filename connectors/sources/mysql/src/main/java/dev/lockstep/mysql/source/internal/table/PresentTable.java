@@ -77,6 +77,7 @@ public record PresentTable(TypedTable wanted, Optional<MySqlOrigin> former, Crea
                         now,
                         statement.partitioning(),
                         ReplicaState.read(session).mark())
+                .with(now.name().equals(renames().table()) ? renames().settled() : Renames.none(now.name()), "")
                 .text();
         if (former.isEmpty() && now.relation().equals(wanted.relation())) {
             return wanted.withOrigin(origin);

@@ -114,7 +114,7 @@ public final class TableLogReader {
     private void readStatement(LoggedStatement statement, Listener listener) {
         MySqlStatement parsed = statement.parsed();
         MySqlStatement.Effect effect = parsed.effectOn(table.name(), server.ignoresCase());
-        boolean isMigration = ddl.concerns(table.name(), table, parsed);
+        boolean isMigration = ddl.concerns(table, origin.renames(), parsed);
         if (statement.usesTemporaryTable() && (isMigration || effect == MySqlStatement.Effect.TRUNCATION)) {
             throw ErrorCode.SOURCE_SETUP.error("a statement may have meant a temporary table of the same name");
         } else if (isMigration) {
