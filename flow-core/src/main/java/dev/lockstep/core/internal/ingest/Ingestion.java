@@ -361,7 +361,12 @@ public final class Ingestion implements StoreDetails, ChangeWriter, ReporterDeta
         currentCatalog.changeWithVersion(
                 TableChanges.snapshot(currentCatalog.get(), source, copied, commit.version(), this::hasFailed),
                 () -> open.commitVersion(commit));
-        snapshotProgress.finish(events);
+        if (events > 0
+                || copies.isEmpty()
+                || copies.values().stream()
+                        .anyMatch(copy -> copy.next().stalePartitions().isEmpty())) {
+            snapshotProgress.finish(events);
+        }
         discard();
         // One step finishes a small backfill before the first transaction comes, so that its view never lags.
         pipeline.catchUpSome();

@@ -15,12 +15,20 @@ final class CopyProgress implements Consumer<byte[]> {
     private long count;
 
     CopyProgress(RelationName table, Duration interval, Consumer<String> notices, Consumer<byte[]> rows) {
+        this(table, true, interval, notices, rows);
+    }
+
+    /** @param isWhole false for a copy of some partitions, which is announced by whoever knows their names */
+    CopyProgress(
+            RelationName table, boolean isWhole, Duration interval, Consumer<String> notices, Consumer<byte[]> rows) {
         this.table = table;
         this.interval = interval;
         this.notices = notices;
         this.rows = rows;
         nextNotice = Deadline.after(interval);
-        notices.accept("Taking a snapshot of " + table + ".");
+        if (isWhole) {
+            notices.accept("Taking a snapshot of " + table + ".");
+        }
     }
 
     @Override

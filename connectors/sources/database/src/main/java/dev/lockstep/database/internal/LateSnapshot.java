@@ -120,6 +120,7 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
                     stop,
                     new CopyProgress(
                             copied.name(),
+                            copied.stalePartitions().isEmpty(),
                             context.progressInterval(),
                             notices::add,
                             row -> rows.add(TableChange.of(null, row))),

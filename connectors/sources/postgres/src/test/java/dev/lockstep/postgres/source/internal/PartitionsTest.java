@@ -226,6 +226,11 @@ class PartitionsTest {
         source.run(store, true);
 
         awaitRowsRead("spare 2", "y1 1", "y2 1");
+        assertThat(rig.notices)
+                .containsOnlyOnce(
+                        "Taking a snapshot of public.fares.",
+                        "Removing stored rows of public.fares, with nothing read from the source: a partition was dropped or detached.",
+                        "Copying only public.spare of public.fares: the partition public.spare was attached.");
         assertSettled(store);
     }
 

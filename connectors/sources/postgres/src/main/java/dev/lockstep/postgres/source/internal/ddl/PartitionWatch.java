@@ -4,6 +4,7 @@ import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.postgres.source.internal.catalog.Partition;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
@@ -60,9 +61,21 @@ public final class PartitionWatch {
             boolean mayHaveRows = !Collections.disjoint(
                     origin.partitions().keySet(), review.stale().keySet());
             repair(reviewed, review.stale().keySet(), mayHaveRows, review.cause());
+            announce(table, now, review);
         } else if (!reviewed.equals(table)) {
             context.reporter().originChanged(table, reviewed.origin());
         }
+    }
+
+    private void announce(TypedTable table, TableDefinition now, PartitionReview review) {
+        List<String> copied = now.partitions().stream()
+                .filter(partition -> review.stale().containsKey(partition.oid()))
+                .map(Partition::sqlName)
+                .toList();
+        String work = copied.isEmpty()
+                ? "Removing stored rows of " + table.name() + ", with nothing read from the source"
+                : "Copying only " + String.join(", ", copied) + " of " + table.name();
+        context.notices().accept(work + ": " + review.cause() + ".");
     }
 
     private void repair(TypedTable table, Set<Long> partitions, boolean mayHaveRows, String cause) {
