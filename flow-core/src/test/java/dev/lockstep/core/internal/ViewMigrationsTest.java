@@ -321,8 +321,10 @@ class ViewMigrationsTest {
         database.define(tables.replace("name", "title"));
         restart(flow);
         alter(tables.replace("name", "title"), Map.of("name", "title"));
+        String byCodePoint = "CREATE TABLE t (id int PRIMARY KEY, title text);";
+        database.define(byCodePoint);
         restart(flow).insert("t", "3, C").commit("t1");
-        alter("CREATE TABLE t (id int PRIMARY KEY, title text);", Map.of());
+        alter(byCodePoint, Map.of());
 
         assertThat(driver.deltas("v")).containsExactly("basis: +a", "t1:", "basis: a > B");
     }

@@ -1,5 +1,7 @@
 package dev.lockstep.core.internal.catalog.activation;
 
+import java.util.HashSet;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.core.internal.catalog.SourceAccess;
@@ -53,10 +55,10 @@ public final class SourceLocales {
     private final Map<String, StoredLocale> known;
 
     /**
-     * The stored columns of the tables whose migration the source has yet to report. They keep their collations until then,
-     * since the log before the migration is still to be read.
+     * The stored columns. Their source reports a rename or another collation at its place in the log, and the catalog may be
+     * ahead of that. So only a new version of the collation that a column has is taken from the catalog.
      */
-    private final Map<RelationName, List<String>> migrating = new HashMap<>();
+    private final Map<RelationName, Set<String>> reported = new HashMap<>();
 
     public SourceLocales(StoreCatalog catalog, SourceAccess sources) {
         known = new TreeMap<>(catalog.locales());
@@ -73,25 +75,16 @@ public final class SourceLocales {
             }
         });
         for (StoredTable table : catalog.tables()) {
+            if (table.isFollowed()
+                    || table.wanted().filter(StoredTable.Wanted::isRepair).isPresent()) {
+                Set<String> columns = new HashSet<>(table.layout().schema().names());
+                columns.removeAll(table.layout().omitted());
+                reported.put(table.name(), columns);
+            }
             if (!table.isReleased()) {
-                if (isMigrating(table, sources)) {
-                    migrating.put(table.name(), table.layout().schema().names());
-                }
                 collations(table.source(), table.name());
             }
         }
-    }
-
-    /** Asks for the table's definition only if its collations differ. */
-    private boolean isMigrating(StoredTable table, SourceAccess sources) {
-        SourceLocale locale = live.get(table.source());
-        return locale != null
-                && !of(table.source()).collations(table.name()).isEmpty()
-                && !locale.collations(table.name()).equals(of(table.source()).collations(table.name()))
-                && requireNonNull(sources.catalogs().get(table.source()))
-                        .find(table.name())
-                        .filter(present -> new UnreportedChanges(table, present).exist())
-                        .isPresent();
     }
 
     /** Whether a source that can be asked now says something else than the store has. */
@@ -125,11 +118,17 @@ public final class SourceLocales {
                 live.getOrDefault(source, SourceLocale.NEUTRAL).collations(table);
         // A table that the source has dropped has none, which is no change of collation.
         if (!current.isEmpty()) {
-            Map<String, Collation> stored = of(source).collations(table);
             Map<String, Collation> next = new TreeMap<>(current);
-            migrating
-                    .getOrDefault(table, List.of())
-                    .forEach(column -> next.compute(column, (name, present) -> stored.get(name)));
+            of(source).collations(table).forEach((column, stored) -> {
+                if (reported.getOrDefault(table, Set.of()).contains(column)) {
+                    next.put(
+                            column,
+                            Stream.concat(Stream.ofNullable(current.get(column)), current.values().stream())
+                                    .filter(present -> present.name().equals(stored.name()))
+                                    .findFirst()
+                                    .orElse(stored));
+                }
+            });
             known.put(source, of(source).withColumns(table, next));
         }
         return of(source).collations(table);
