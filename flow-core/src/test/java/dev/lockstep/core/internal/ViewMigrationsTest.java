@@ -313,6 +313,20 @@ class ViewMigrationsTest {
     }
 
     @Test
+    void aCastFindsItsEnumThoughAnUnreadColumnHasAnOlderFormOfIt() {
+        String tables = "CREATE TYPE stage AS ENUM ('new', 'paid'); CREATE TABLE a (id int PRIMARY KEY, s stage);"
+                + "CREATE TABLE b (id int PRIMARY KEY, s stage);";
+        start(tables, view("v", "SELECT a.s FROM a JOIN b USING (id) WHERE a.s > 'new'::stage"));
+        driver.insert("a", "1, new").insert("b", "1, MISSING").snapshot();
+
+        database.define(tables.replace("'paid'", "'paid', 'sent'"));
+        ReporterDetails.of(driver.source().reporter()).redefine(List.of(database.redefined(driver.table("a"), Map.of())));
+        driver.update("a", "1, sent").commit("t1");
+
+        assertThat(driver.rows("v")).containsExactly("sent");
+    }
+
+    @Test
     void aCollationGoesWithItsColumnAlsoBeforeTheSourceHasReportedIt() {
         String tables = "CREATE TABLE t (id int PRIMARY KEY, name text COLLATE \"en-x-icu\");";
         String flow = view("v", "SELECT min(name) AS least FROM t");

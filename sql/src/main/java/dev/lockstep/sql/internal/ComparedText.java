@@ -1,5 +1,6 @@
 package dev.lockstep.sql.internal;
 
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.expressions.internal.Expression;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
@@ -8,6 +9,7 @@ import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.AggregateFunction;
+import dev.lockstep.mysql.ddl.internal.TextEncoding;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.PassThrough;
 import dev.lockstep.plan.internal.PlanNode;
@@ -57,6 +59,13 @@ public final class ComparedText {
         return finder.compared.stream()
                 .collect(Collectors.groupingBy(
                         source -> source.table.name(), Collectors.mapping(Source::column, Collectors.toSet())));
+    }
+
+    /** Whether a collation is one of MySQL's that ignores case or accents, and whose weights the server has not given. */
+    public static boolean isLooseWithoutWeights(Collation collation) {
+        return collation.provider() == Collation.Provider.MYSQL
+                && collation.rules().isEmpty()
+                && new TextEncoding(collation.locale(), collation.name()).isLoose();
     }
 
     /** The sources of each of a plan's columns. */

@@ -1,5 +1,10 @@
 package dev.lockstep.core.internal.catalog;
 
+import dev.lockstep.format.internal.catalog.Caveat;
+import dev.lockstep.sql.internal.ComparedText;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
@@ -38,6 +43,31 @@ record BreakingChanges(StoreCatalog catalog, StoredView view, ViewInputs present
         for (Relation table : query.lookups()) {
             if (!keyOf(view.inputs().schemaOf(table.name())).equals(keyOf(table.schema()))) {
                 throw error(table.name(), null, keyChange(table.name()) + ", and a Java operator looks up rows by it");
+            }
+        }
+    }
+
+    /** Refuses a plan that compares text whose new collation cannot be reproduced, as its activation would have. */
+    void requireExactText(Query query, StoredLocale locale) {
+        List<StoredView> ancestors = catalog.lineage(view).skip(1).toList();
+        List<Caveat> caveats = Stream.concat(
+                        Stream.of(locale),
+                        ancestors.stream().map(ancestor -> ancestor.generation().locale()))
+                .flatMap(StoredLocale::looseText)
+                .toList();
+        if (caveats.isEmpty() || view.statement().accepts(Caveat.Hazard.LOOSE_TEXT)) {
+            return;
+        }
+        Map<RelationName, Set<String>> compared = ComparedText.in(query.plan(), name -> ancestors.stream()
+                .filter(ancestor -> ancestor.relation().name().equals(name))
+                .findAny()
+                .map(ancestor -> ancestor.query().plan()));
+        for (Caveat caveat : caveats) {
+            if (compared.getOrDefault(caveat.table(), Set.of()).containsAll(caveat.columns())) {
+                throw ErrorCode.VIEW_MAY_DIFFER
+                        .error(caveat.cause())
+                        .with(Fact.TABLE, nameOf(caveat.table()))
+                        .with(Fact.REMEDY, caveat.hazard().acceptance());
             }
         }
     }

@@ -1,5 +1,9 @@
 package dev.lockstep.core.internal.catalog;
 
+import dev.lockstep.format.internal.catalog.Caveat;
+import dev.lockstep.sql.internal.ComparedText;
+import java.util.Set;
+import java.util.stream.Stream;
 import dev.lockstep.format.internal.catalog.SourceLocale;
 import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.row.ByteSink;
@@ -59,6 +63,18 @@ public record StoredLocale(
         Map<RelationName, Collation> more = new LinkedHashMap<>(named);
         more.put(name, collation);
         return new StoredLocale(zone, defaultCollation, formatSymbols, columns, more);
+    }
+
+    /** A caveat for each column whose text cannot be compared as the source does it. A migration may have brought such a column. */
+    public Stream<Caveat> looseText() {
+        return columns.entrySet().stream().flatMap(table -> table.getValue().entrySet().stream()
+                .filter(column -> ComparedText.isLooseWithoutWeights(column.getValue()))
+                .map(column -> new Caveat(
+                        Caveat.Hazard.LOOSE_TEXT,
+                        table.getKey(),
+                        Set.of(column.getKey()),
+                        "the query compares or groups " + column.getKey() + ", whose collation " + column.getValue()
+                                + " ignores case or accents, so its rows could differ from the server's")));
     }
 
     void write(ByteSink out, CollationCodec collations) {

@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal.catalog;
 
+import java.util.HashMap;
 import static dev.lockstep.format.internal.row.Projection.NO_ORIGIN;
 
 import dev.lockstep.format.internal.catalog.SourceLocale;
@@ -177,7 +178,44 @@ public record ViewInputs(
                     .orElse(relation.schema());
             present = present.with(relation.name(), schema);
         }
+        present = present.withOneFormOfEachEnum();
         return new ViewInputs(present.meanings, bindings, enums.within(present.types()));
+    }
+
+    /**
+     * Gives each unread column the enum of that name which a read column has. A source does not report what becomes of a column
+     * that is not stored, and two forms of one enum would make a cast to it ambiguous.
+     */
+    private ViewInputs withOneFormOfEachEnum() {
+        Map<String, Type> inUse = new HashMap<>();
+        for (Relation relation : bound()) {
+            for (Column column : relation.schema().columns()) {
+                if (isRead(relation, column) && column.type().scalar().kind() == Kind.ENUM) {
+                    inUse.put(column.type().scalar().name(), column.type().scalar());
+                    inUse.putIfAbsent(enums.of(column.type().scalar()).name(), column.type().scalar());
+                }
+            }
+        }
+        ViewInputs unified = this;
+        for (Relation relation : bound()) {
+            List<Column> columns = Lists.map(relation.schema().columns(), column -> {
+                Type same = inUse.get(column.type().scalar().name());
+                return same == null || isRead(relation, column)
+                        ? column
+                        : new Column(
+                                column.name(),
+                                column.type().kind() == Kind.ARRAY ? Type.arrayOf(same) : same,
+                                column.nullable());
+            });
+            unified = unified.with(relation.name(), new Schema(columns, relation.schema().key()));
+        }
+        return unified;
+    }
+
+    private boolean isRead(Relation relation, Column column) {
+        return table(relation.name())
+                .map(table -> table.reads().contains(table.presentName(column.name())))
+                .orElse(true);
     }
 
     /** A table with only the columns that the view knows, and with no key unless the view knows all of that. */

@@ -36,6 +36,7 @@ final class ViewRedefinition {
             throw e.code() == ErrorCode.COLLATION_UNAVAILABLE ? e : breaking.explain(e);
         }
         breaking.requireNoneFor(query);
+        breaking.requireExactText(query, locale);
         ViewInputs read = present.readBy(query);
         this.next = current.reading(view.descriptor().hasBasis() ? read.placedIn(catalog) : read)
                 .planned(current.sql(), locale, query.locale());

@@ -1,5 +1,6 @@
 package dev.lockstep.core.internal.query;
 
+import dev.lockstep.core.internal.catalog.StoredLocale;
 import dev.lockstep.core.internal.catalog.LocalizedCatalog;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
@@ -102,7 +103,10 @@ public final class PlannedQuery {
 
     /** Refuses the query, as a view would be refused, if the source database could answer it differently. */
     void requireNoCaveats(StoreSnapshot snapshot) {
-        CaveatCheck.of(new StoredCaveats(snapshot.folder()).read())
+        List<Caveat> ofCollations = snapshot.catalog().locales().values().stream()
+                .flatMap(StoredLocale::looseText)
+                .toList();
+        CaveatCheck.of(Lists.concat(new StoredCaveats(snapshot.folder()).read(), ofCollations))
                 .check(accepted::contains, query(), name -> planOf(name, snapshot.catalog()));
     }
 

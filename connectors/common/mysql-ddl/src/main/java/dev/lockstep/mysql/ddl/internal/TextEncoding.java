@@ -48,7 +48,7 @@ public record TextEncoding(String charset, String collation) {
     }
 
     /** Whether it calls texts equal that differ in case or accents. */
-    boolean isLoose() {
+    public boolean isLoose() {
         return !collation.endsWith("_bin") && (!collation.contains("_cs") || collation.contains("_ai_"));
     }
 
