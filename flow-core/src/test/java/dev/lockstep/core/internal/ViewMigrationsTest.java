@@ -320,7 +320,8 @@ class ViewMigrationsTest {
         driver.insert("a", "1, new").insert("b", "1, MISSING").snapshot();
 
         database.define(tables.replace("'paid'", "'paid', 'sent'"));
-        ReporterDetails.of(driver.source().reporter()).redefine(List.of(database.redefined(driver.table("a"), Map.of())));
+        ReporterDetails.of(driver.source().reporter())
+                .redefine(List.of(database.redefined(driver.table("a"), Map.of())));
         driver.update("a", "1, sent").commit("t1");
 
         assertThat(driver.rows("v")).containsExactly("sent");

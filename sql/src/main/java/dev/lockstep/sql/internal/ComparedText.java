@@ -1,15 +1,15 @@
 package dev.lockstep.sql.internal;
 
-import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.expressions.internal.Expression;
+import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.mysql.ddl.internal.TextEncoding;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.AggregateFunction;
-import dev.lockstep.mysql.ddl.internal.TextEncoding;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.PassThrough;
 import dev.lockstep.plan.internal.PlanNode;

@@ -37,7 +37,8 @@ final class EnumTrackingCatalog implements Catalog {
     public Optional<Type> findType(RelationName name) {
         List<Type> scalars = types.stream().map(Type::scalar).toList();
         List<Type> written = Lists.map(scalars, spellings::of);
-        return Enums.find(scalars, name).or(() -> Enums.find(written, name).map(found -> scalars.get(written.indexOf(found))));
+        return Enums.find(scalars, name)
+                .or(() -> Enums.find(written, name).map(found -> scalars.get(written.indexOf(found))));
     }
 
     @Override

@@ -1,21 +1,21 @@
 package dev.lockstep.core.internal.catalog;
 
-import dev.lockstep.format.internal.catalog.Caveat;
-import dev.lockstep.sql.internal.ComparedText;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.error.LockstepException;
+import dev.lockstep.format.internal.catalog.Caveat;
 import dev.lockstep.format.internal.type.Column;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.Query;
+import dev.lockstep.sql.internal.ComparedText;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,10 +58,12 @@ record BreakingChanges(StoreCatalog catalog, StoredView view, ViewInputs present
         if (caveats.isEmpty() || view.statement().accepts(Caveat.Hazard.LOOSE_TEXT)) {
             return;
         }
-        Map<RelationName, Set<String>> compared = ComparedText.in(query.plan(), name -> ancestors.stream()
-                .filter(ancestor -> ancestor.relation().name().equals(name))
-                .findAny()
-                .map(ancestor -> ancestor.query().plan()));
+        Map<RelationName, Set<String>> compared = ComparedText.in(
+                query.plan(),
+                name -> ancestors.stream()
+                        .filter(ancestor -> ancestor.relation().name().equals(name))
+                        .findAny()
+                        .map(ancestor -> ancestor.query().plan()));
         for (Caveat caveat : caveats) {
             if (compared.getOrDefault(caveat.table(), Set.of()).containsAll(caveat.columns())) {
                 throw ErrorCode.VIEW_MAY_DIFFER

@@ -1,9 +1,6 @@
 package dev.lockstep.core.internal.catalog;
 
 import dev.lockstep.format.internal.catalog.Caveat;
-import dev.lockstep.sql.internal.ComparedText;
-import java.util.Set;
-import java.util.stream.Stream;
 import dev.lockstep.format.internal.catalog.SourceLocale;
 import dev.lockstep.format.internal.collation.Collation;
 import dev.lockstep.format.internal.row.ByteSink;
@@ -11,9 +8,12 @@ import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.SchemaCodec;
 import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.sql.internal.ComparedText;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The answers that a source gave about its locale, kept so that planning gives the same result without it.
@@ -67,14 +67,16 @@ public record StoredLocale(
 
     /** A caveat for each column whose text cannot be compared as the source does it. A migration may have brought such a column. */
     public Stream<Caveat> looseText() {
-        return columns.entrySet().stream().flatMap(table -> table.getValue().entrySet().stream()
-                .filter(column -> ComparedText.isLooseWithoutWeights(column.getValue()))
-                .map(column -> new Caveat(
-                        Caveat.Hazard.LOOSE_TEXT,
-                        table.getKey(),
-                        Set.of(column.getKey()),
-                        "the query compares or groups " + column.getKey() + ", whose collation " + column.getValue()
-                                + " ignores case or accents, so its rows could differ from the server's")));
+        return columns.entrySet().stream()
+                .flatMap(table -> table.getValue().entrySet().stream()
+                        .filter(column -> ComparedText.isLooseWithoutWeights(column.getValue()))
+                        .map(column -> new Caveat(
+                                Caveat.Hazard.LOOSE_TEXT,
+                                table.getKey(),
+                                Set.of(column.getKey()),
+                                "the query compares or groups " + column.getKey() + ", whose collation "
+                                        + column.getValue()
+                                        + " ignores case or accents, so its rows could differ from the server's")));
     }
 
     void write(ByteSink out, CollationCodec collations) {

@@ -1,6 +1,5 @@
 package dev.lockstep.core.internal.catalog;
 
-import java.util.HashMap;
 import static dev.lockstep.format.internal.row.Projection.NO_ORIGIN;
 
 import dev.lockstep.format.internal.catalog.SourceLocale;
@@ -19,6 +18,7 @@ import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.sql.internal.EnumSpellings;
 import dev.lockstep.sql.internal.ViewStatement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -192,7 +192,9 @@ public record ViewInputs(
             for (Column column : relation.schema().columns()) {
                 if (isRead(relation, column) && column.type().scalar().kind() == Kind.ENUM) {
                     inUse.put(column.type().scalar().name(), column.type().scalar());
-                    inUse.putIfAbsent(enums.of(column.type().scalar()).name(), column.type().scalar());
+                    inUse.putIfAbsent(
+                            enums.of(column.type().scalar()).name(),
+                            column.type().scalar());
                 }
             }
         }
@@ -207,7 +209,8 @@ public record ViewInputs(
                                 column.type().kind() == Kind.ARRAY ? Type.arrayOf(same) : same,
                                 column.nullable());
             });
-            unified = unified.with(relation.name(), new Schema(columns, relation.schema().key()));
+            unified = unified.with(
+                    relation.name(), new Schema(columns, relation.schema().key()));
         }
         return unified;
     }

@@ -1,10 +1,10 @@
 package dev.lockstep.core.internal.query;
 
-import dev.lockstep.core.internal.catalog.StoredLocale;
 import dev.lockstep.core.internal.catalog.LocalizedCatalog;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredCaveats;
+import dev.lockstep.core.internal.catalog.StoredLocale;
 import dev.lockstep.core.internal.catalog.activation.CaveatCheck;
 import dev.lockstep.core.internal.catalog.activation.SourceLocales;
 import dev.lockstep.format.internal.catalog.Catalog;

@@ -104,8 +104,7 @@ class LocaleChangesTest {
         assertThat(cli.jsonLines("show", "first"))
                 .containsExactly(Map.of("name", shop.column(FIRST).get(0)));
         assertThat(cli.jsonLines("show", "letters")).containsExactly(Map.of("n", "apple".length()));
-        assertThat(Stream.of("first", "letters", "total").map(this::repairedRevisions))
-                .containsExactly(List.of(2), List.of(1), List.of());
+        assertThat(Stream.of("first", "letters").map(this::repairedRevisions)).containsOnly(List.of(2));
         assertThat(cli.call("status").out()).contains("en-US");
         cli.call("verify", "--source", shop.url()).succeeded();
     }
@@ -133,20 +132,25 @@ class LocaleChangesTest {
     }
 
     @Test
-    void aRunningEngineNoticesItToo() {
+    void aRunningEngineNoticesThatACollationItselfHasChanged() {
+        shop.execute("CREATE COLLATION own (locale = 'C'); ALTER TABLE goods ALTER name TYPE text COLLATE own");
+        cli.catchUp(shop.url());
         try (PostgresSource source = PostgresSource.of(shop.url(), Map.of(), notice -> {});
                 LiveEngine engine = LiveEngine.open(
                         cli.store(), Settings.inline(1 << 24, Clock.systemUTC(), notice -> {}), Engine::open);
                 LocaleWatch unused =
                         LocaleWatch.start(engine, () -> SourceAccess.of(source.catalog()), Duration.ofMillis(50))) {
             engine.start();
-            sortAsEnglish();
+            // As an upgrade of the server's machine does, this gives the same collation another order.
+            shop.execute(
+                    "UPDATE pg_collation SET collcollate = 'en_US.utf8', collctype = 'en_US.utf8' WHERE collname = 'own'");
 
             Cli.patiently()
                     .untilAsserted(
                             () -> assertThat(cli.jsonLines("show", "first")).containsExactly(Map.of("name", "apple")));
         }
-        assertThat(repairedRevisions("first")).containsExactly(1);
+        assertThat(Stream.of("first", "letters", "total").map(this::repairedRevisions))
+                .containsExactly(List.of(1, 2), List.of(1, 2), List.of(1));
     }
 
     @Test

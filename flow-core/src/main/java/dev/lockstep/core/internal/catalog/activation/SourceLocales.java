@@ -1,9 +1,5 @@
 package dev.lockstep.core.internal.catalog.activation;
 
-import java.util.HashSet;
-import java.util.Set;
-import static java.util.Objects.requireNonNull;
-
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
 import dev.lockstep.core.internal.catalog.StoredLocale;
@@ -17,9 +13,11 @@ import dev.lockstep.format.internal.type.FormatSymbols;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.plan.internal.Query;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
