@@ -18,6 +18,7 @@ import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.DeltaReader;
 import dev.lockstep.revisions.internal.PublishedView;
 import dev.lockstep.revisions.internal.RevisionStore;
+import dev.lockstep.spi.function.UserFunction;
 import dev.lockstep.spi.internal.source.EncodedBatch;
 import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.spi.source.SourceContext;
@@ -60,16 +61,23 @@ final class Driver implements AutoCloseable {
         this(folder, flow, memoryBytes, 4096, new ManualClock());
     }
 
-    Driver(Path folder, String flow, SourceAccess access) {
-        this(folder, flow, 8 << 20, 4096, new ManualClock(), access);
+    Driver(Path folder, String flow, SourceAccess access, List<UserFunction> functions) {
+        this(folder, flow, 8 << 20, 4096, new ManualClock(), access, FunctionRegistry.of(functions));
     }
 
     Driver(Path folder, String flow, long memoryBytes, int stepSize, Clock clock) {
-        this(folder, flow, memoryBytes, stepSize, clock, SOURCE);
+        this(folder, flow, memoryBytes, stepSize, clock, SOURCE, FunctionRegistry.NONE);
     }
 
     /** Runs a flow as the command does, and lets its views catch up with the log. */
-    private Driver(Path folder, String flow, long memoryBytes, int stepSize, Clock clock, SourceAccess access) {
+    private Driver(
+            Path folder,
+            String flow,
+            long memoryBytes,
+            int stepSize,
+            Clock clock,
+            SourceAccess access,
+            FunctionRegistry functions) {
         this.folder = folder;
         this.engine = Engine.openOrCreate(
                 folder,
@@ -82,7 +90,7 @@ final class Driver implements AutoCloseable {
                         Runnable::run,
                         notices::add,
                         Interceptors.NONE,
-                        FunctionRegistry.NONE));
+                        functions));
         this.source = engine.sourceContext();
         try {
             engine.lifecycle().run(flowOf(flow), access, false);

@@ -16,6 +16,7 @@ import dev.lockstep.core.internal.query.VersionChoice;
 import dev.lockstep.core.internal.store.Settings;
 import dev.lockstep.core.internal.store.StoreFolder;
 import dev.lockstep.core.query.QueryBudget;
+import dev.lockstep.format.Row;
 import dev.lockstep.format.ViewState;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.internal.row.RowReader;
@@ -23,6 +24,10 @@ import dev.lockstep.format.internal.type.TextForm;
 import dev.lockstep.plan.internal.Lists;
 import dev.lockstep.plan.internal.function.FunctionRegistry;
 import dev.lockstep.revisions.internal.PublishedView;
+import dev.lockstep.spi.function.ScalarFunction;
+import dev.lockstep.spi.function.SqlColumn;
+import dev.lockstep.spi.function.SqlType;
+import dev.lockstep.spi.function.UserFunction;
 import dev.lockstep.spi.internal.source.ReporterDetails;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.io.IOException;
@@ -53,6 +58,7 @@ class ViewMigrationsTest {
 
     private DatabaseCatalog database;
     private Driver driver;
+    private List<UserFunction> functions = List.of();
 
     private static String view(String name, String query) {
         return "CREATE MATERIALIZED VIEW " + name + " AS " + query + ";";
@@ -69,7 +75,7 @@ class ViewMigrationsTest {
 
     private Driver restart(String flow) {
         stop();
-        driver = new Driver(folder.resolve("store"), flow, database.access());
+        driver = new Driver(folder.resolve("store"), flow, database.access(), functions);
         return driver;
     }
 
@@ -77,7 +83,7 @@ class ViewMigrationsTest {
     private Driver crash(String flow) throws IOException {
         driver.settle().copyTo(folder.resolve("killed"));
         stop();
-        driver = new Driver(folder.resolve("killed"), flow, database.access());
+        driver = new Driver(folder.resolve("killed"), flow, database.access(), functions);
         return driver;
     }
 
@@ -266,6 +272,65 @@ class ViewMigrationsTest {
         copy("pupils", Map.of(), "1, a, 3, 30", "2, a, 4, 40");
 
         assertThat(driver.deltas("forms")).endsWith("t1: a, 3 > a, 7", "basis: a, 7 > a, 70");
+    }
+
+    @Test
+    void aViewFollowsASwapUnderALaterNameAndThenForgetsTheColumnThatItLeft() {
+        String table = "CREATE TABLE t (id int PRIMARY KEY, %s int, %s int);";
+        start(table.formatted("a", "spare"), table.formatted("a", "spare") + view("v", "SELECT a FROM t"));
+        driver.insert("t", "1, 10, 20").snapshot();
+
+        alter(table.formatted("b", "spare"), Map.of("a", "b"));
+        alter(table.formatted("old", "b"), Map.of("b", "old", "spare", "b"));
+        alter(table.formatted("old", "c"), Map.of("b", "c"))
+                .update("t", "1, 11, 21")
+                .commit("t1");
+
+        assertThat(driver.deltas("v")).containsExactly("basis: +10", "basis: -10; +20", "t1: -20; +21");
+    }
+
+    @Test
+    void aViewThatWaitsForItsJavaFunctionMeetsItsMigrationsLater() {
+        String flow = view("v", "SELECT id, twice(mark) AS mark FROM pupils");
+        functions = List.of(new Twice());
+        startWithPupils(flow).settle();
+        functions = List.of();
+        restart(flow);
+
+        alter(RENAMED.replace("mark int", "points bigint"), Map.of("pupils", "students", "mark", "points"));
+        driver.insert("students", "3, MISSING, 5000000000").commit("t1");
+        assertThat(driver.rows("v")).hasSize(2);
+        functions = List.of(new Twice());
+        restart(flow);
+
+        assertThat(driver.deltas("v")).containsExactly("basis: +1, 6; +2, 8", "basis:", "t1: +3, 10000000000");
+    }
+
+    private static final class Twice implements ScalarFunction<Long> {
+        @Override
+        public String name() {
+            return "twice";
+        }
+
+        @Override
+        public String version() {
+            return "1";
+        }
+
+        @Override
+        public List<SqlColumn> parameters() {
+            return List.of(SqlType.BIGINT.column("value"));
+        }
+
+        @Override
+        public SqlType<Long> result() {
+            return SqlType.BIGINT;
+        }
+
+        @Override
+        public Long apply(Row arguments) {
+            return 2 * arguments.getLong("value");
+        }
     }
 
     @Test

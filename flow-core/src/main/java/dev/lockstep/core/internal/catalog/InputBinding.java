@@ -6,12 +6,12 @@ import dev.lockstep.plan.internal.Lists;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What a name in a view's plan is bound to, for the life of the view. */
 public sealed interface InputBinding {
@@ -41,26 +41,28 @@ public sealed interface InputBinding {
         }
 
         /**
-         * Gives each of the view's columns the table's column of that name, so that the view equals its own SQL wherever that
-         * still runs. Without one it follows its column through a rename, or else takes the latest name that this has had.
+         * Gives each of the view's columns the table's column that has the earliest of the names which it has had. The view then
+         * equals its own SQL wherever that still runs, and follows a swap. Without one, it follows its column through a rename.
          *
          * @param successors by its old name, the new name of each column that goes on
          * @param present the names of all the table's columns now
          */
         Table following(List<String> columns, Map<String, String> successors, List<String> present) {
-            Map<String, List<String>> later = new TreeMap<>(laterNames);
+            Map<String, List<String>> later = new TreeMap<>();
             Set<String> stillRead = new TreeSet<>();
             for (String column : columns) {
                 String last = presentName(column);
-                String next = Optional.of(column)
+                List<String> known = namesOf(column);
+                // The names after one that is taken again belong to a column that the view has left.
+                List<String> names = known.stream()
                         .filter(present::contains)
-                        .or(() -> Optional.ofNullable(successors.get(last)))
-                        .or(() -> namesOf(column).stream()
-                                .filter(present::contains)
-                                .reduce((older, newer) -> newer))
-                        .orElse(last);
-                if (!next.equals(last)) {
-                    later.put(column, Lists.plus(laterNames.getOrDefault(column, List.of()), next));
+                        .findFirst()
+                        .map(name -> known.subList(0, known.indexOf(name) + 1))
+                        .orElseGet(() -> Lists.concat(
+                                known, Stream.ofNullable(successors.get(last)).toList()));
+                String next = names.get(names.size() - 1);
+                if (names.size() > 1) {
+                    later.put(column, List.copyOf(names.subList(1, names.size())));
                 }
                 if (reads.contains(last)) {
                     stillRead.add(next);
