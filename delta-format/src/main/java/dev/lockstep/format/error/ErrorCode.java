@@ -230,7 +230,7 @@ public enum ErrorCode {
     BINLOG_LOST(
             REFUSED,
             "The binary log no longer holds the changes that the store needs next.",
-            "Run `lockstep rebuild --all --source`, which starts every view over. A longer binlog_expire_logs_seconds prevents this.",
+            "Raise binlog_expire_logs_seconds, and run again.",
             "source"),
 
     CONNECTOR_SETUP(
