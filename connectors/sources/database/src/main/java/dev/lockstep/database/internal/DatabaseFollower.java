@@ -129,8 +129,7 @@ public final class DatabaseFollower<E> {
                         table.name(),
                         context.progressInterval(),
                         context.notices(),
-                        row -> writer.add(table, TableChange.of(null, row))),
-                changed -> writer.report(table, changed));
+                        row -> writer.add(table, TableChange.of(null, row))));
         writer.writeBatch();
         context.stop().throwIfRequested();
     }

@@ -15,12 +15,8 @@ public interface DatabaseSnapshot extends AutoCloseable {
     /** The earliest time that the snapshot's version may have. */
     Instant time();
 
-    /**
-     * Hands over a table's rows, in the columns that the store keeps.
-     *
-     * @param changed takes the stored columns that the rows do not fill as they were defined
-     */
-    void copy(TypedTable table, StopSignal stop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed);
+    /** Hands over a table's rows, in the columns that the store keeps. */
+    void copy(TypedTable table, StopSignal stop, Consumer<byte[]> rows);
 
     @Override
     void close();

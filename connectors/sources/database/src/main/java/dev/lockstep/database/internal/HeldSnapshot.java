@@ -43,7 +43,7 @@ public final class HeldSnapshot implements SourceSnapshot {
     @Override
     public void rows(TypedTable table, Consumer<byte[]> rows) {
         try {
-            snapshot.copy(table, stop, rows, changed -> {});
+            snapshot.copy(table, stop, rows);
         } catch (StopSignal.Stopped e) {
             throw stopped();
         }

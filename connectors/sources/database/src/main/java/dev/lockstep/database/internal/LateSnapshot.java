@@ -4,7 +4,6 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +37,7 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
 
     private record Copying(ChangeSpool changes, ChangeSpool rows, StoppableTask<Copied> task) {}
 
-    private record Copied(TypedTable table, LogPosition position, Instant time, List<ChangedColumns> changed) {}
+    private record Copied(TypedTable table, LogPosition position, Instant time) {}
 
     /** @param begin as {@link ChangeLog#lateTable} */
     public LateSnapshot(
@@ -114,7 +113,6 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
     private Copied copy(ChangeSpool rows, StopSignal stop) {
         try (DatabaseSnapshot snapshot = table.takeSnapshot(stop)) {
             TypedTable copied = snapshot.tables().get(0);
-            List<ChangedColumns> changed = new ArrayList<>();
             snapshot.copy(
                     copied,
                     stop,
@@ -123,15 +121,14 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
                             copied.stalePartitions().isEmpty(),
                             context.progressInterval(),
                             notices::add,
-                            row -> rows.add(TableChange.of(null, row))),
-                    changed::add);
+                            row -> rows.add(TableChange.of(null, row))));
             rows.commit(snapshot.position().ordinal());
-            return new Copied(copied, snapshot.position(), snapshot.time(), changed);
+            return new Copied(copied, snapshot.position(), snapshot.time());
         }
     }
 
     private void splice(Copying spooled, Copied copied, LogPosition position) {
-        List<ChangedColumns> changedSince = table.verify(copied.table, copied.changed, copied.position);
+        table.verify(copied.table, copied.position);
         // The rest of a table with stale partitions has followed the stream, and so has its origin.
         SnapshotWriter writer =
                 new SnapshotWriter(context, List.of(wanted.stalePartitions().isPresent() ? wanted : copied.table));
@@ -140,8 +137,6 @@ public final class LateSnapshot<E> implements TransactionListener<E>, AutoClosea
             writer.add(copied.table, change);
         };
 
-        copied.changed.forEach(columns -> writer.report(copied.table, columns));
-        changedSince.forEach(columns -> writer.report(copied.table, columns));
         spooled.rows.replay(write);
         writer.writeBatch();
         try {

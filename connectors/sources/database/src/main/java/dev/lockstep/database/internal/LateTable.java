@@ -2,7 +2,6 @@ package dev.lockstep.database.internal;
 
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.internal.source.TypedTable;
-import java.util.List;
 import java.util.function.Consumer;
 
 /** The database-specific steps of one attempt at a {@link LateSnapshot}. Any exception ends the attempt. */
@@ -43,10 +42,8 @@ public interface LateTable<E> extends AutoCloseable {
      * Throws unless the copied rows and the decoded changes after them add up to the table as it is at the stream's position.
      *
      * @param copied the table with the origin of its snapshot
-     * @param changedInCopy what the copy reported
-     * @return the columns that the events after the snapshot show as changed
      */
-    List<ChangedColumns> verify(TypedTable copied, List<ChangedColumns> changedInCopy, LogPosition snapshot);
+    void verify(TypedTable copied, LogPosition snapshot);
 
     /** The error to raise when the store refuses a decoded change on top of the copied rows. */
     default LockstepException replayFailure(LockstepException refusal) {

@@ -24,11 +24,6 @@ final class SnapshotWriter {
         }
     }
 
-    void report(TypedTable table, ChangedColumns changed) {
-        writeBatch();
-        changed.reportTo(context.reporter(), table);
-    }
-
     /** Throws if the store refuses a change that was added. */
     void writeBatch() {
         context.writer().write(batch);

@@ -199,8 +199,7 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
             }
 
             @Override
-            public void copy(
-                    TypedTable table, StopSignal copyStop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed) {
+            public void copy(TypedTable table, StopSignal copyStop, Consumer<byte[]> rows) {
                 frozen.get(table.number()).forEach(row -> rows.accept(row.getBytes(UTF_8)));
                 duringCopy.accept(copyStop);
             }
@@ -291,10 +290,7 @@ final class FakeDatabase implements Database<FakeDatabase.Event> {
                 }
 
                 @Override
-                public List<ChangedColumns> verify(
-                        TypedTable copied, List<ChangedColumns> inCopy, LogPosition snapshot) {
-                    return List.of();
-                }
+                public void verify(TypedTable copied, LogPosition snapshot) {}
             };
         }
     }

@@ -116,13 +116,12 @@ final class MySqlLateTable implements LateTable<LogEntry> {
     }
 
     @Override
-    public List<ChangedColumns> verify(TypedTable copied, List<ChangedColumns> changedInCopy, LogPosition snapshot) {
+    public void verify(TypedTable copied, LogPosition snapshot) {
         requireServerOf((BinlogPosition) snapshot);
         if (snapshot.isBefore(lastUnexplained)) {
             throw ErrorCode.SOURCE_UNAVAILABLE.error(
                     copied.name() + " was altered, or changed with no event, during its snapshot");
         }
-        return List.of();
     }
 
     /** A session can turn the log off for itself, so another attempt may well succeed. */

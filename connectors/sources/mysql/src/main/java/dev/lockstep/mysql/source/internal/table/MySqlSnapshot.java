@@ -2,7 +2,6 @@ package dev.lockstep.mysql.source.internal.table;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.DatabaseSnapshot;
 import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
@@ -102,7 +101,7 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
     }
 
     @Override
-    public void copy(TypedTable table, StopSignal stop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed) {
+    public void copy(TypedTable table, StopSignal stop, Consumer<byte[]> rows) {
         CreateStatement statement = definitions.get(table.name());
         if (statement == null) {
             throw ErrorCode.SCHEMA_CHANGED.error("the table was renamed as the snapshot began");

@@ -1,6 +1,5 @@
 package dev.lockstep.postgres.source.internal.ddl;
 
-import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.DatabaseSnapshot;
 import dev.lockstep.database.internal.LateTable;
 import dev.lockstep.database.internal.LogPosition;
@@ -90,7 +89,7 @@ public final class PartitionLateTable implements LateTable<ChangeEvent> {
         }
 
         @Override
-        public void copy(TypedTable table, StopSignal stop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed) {}
+        public void copy(TypedTable table, StopSignal stop, Consumer<byte[]> rows) {}
 
         @Override
         public void close() {}
@@ -124,10 +123,9 @@ public final class PartitionLateTable implements LateTable<ChangeEvent> {
         }
     }
 
+    /** The fence has looked at the table all along. */
     @Override
-    public List<ChangedColumns> verify(TypedTable table, List<ChangedColumns> changedInCopy, LogPosition snapshot) {
-        return List.of();
-    }
+    public void verify(TypedTable table, LogPosition snapshot) {}
 
     @Override
     public LockstepException replayFailure(LockstepException refusal) {

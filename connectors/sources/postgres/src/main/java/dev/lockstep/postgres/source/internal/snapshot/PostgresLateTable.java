@@ -2,7 +2,6 @@ package dev.lockstep.postgres.source.internal.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.DatabaseSnapshot;
 import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.database.internal.FollowContext;
@@ -197,7 +196,7 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
     }
 
     @Override
-    public List<ChangedColumns> verify(TypedTable copied, List<ChangedColumns> changedInCopy, LogPosition snapshot) {
+    public void verify(TypedTable copied, LogPosition snapshot) {
         requireNoPartitionWasMissed(copied);
         // DDL that waited for the copy's lock runs right after it, and so before the position at which the rows are
         // stored.
@@ -208,7 +207,6 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
                 .ifPresent(cause -> {
                     throw changed(cause);
                 });
-        return List.of();
     }
 
     @Override

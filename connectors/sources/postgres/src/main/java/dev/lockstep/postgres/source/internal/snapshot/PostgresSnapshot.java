@@ -1,6 +1,5 @@
 package dev.lockstep.postgres.source.internal.snapshot;
 
-import dev.lockstep.database.internal.ChangedColumns;
 import dev.lockstep.database.internal.DatabaseSnapshot;
 import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
@@ -56,7 +55,7 @@ public record PostgresSnapshot(ExportedSnapshot exported, List<TypedTable> table
     }
 
     @Override
-    public void copy(TypedTable table, StopSignal stop, Consumer<byte[]> rows, Consumer<ChangedColumns> changed) {
+    public void copy(TypedTable table, StopSignal stop, Consumer<byte[]> rows) {
         exported.copy(table, stop, rows);
     }
 
