@@ -140,6 +140,9 @@ public final class ReplicationStream implements AutoCloseable {
             throw causeOf(e);
         }
         stop.throwIfRequested();
+        if (Thread.currentThread().isInterrupted()) {
+            throw StopSignal.Stopped.byInterrupt();
+        }
     }
 
     /** Lets the server forget the transactions that end at or before an LSN. It also shows that the reader is alive. */
