@@ -8,7 +8,6 @@ import dev.lockstep.mysql.ddl.internal.MySqlTable;
 import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -59,13 +58,13 @@ public record Renames(
         for (TokenCursor action : actions.items()) {
             if (action.take("rename column", "change column", "change")) {
                 action.take("if exists");
-                Optional<String> column = storedNameOf(action.name(), stored);
+                List<String> holders = holdersOf(action.name(), stored);
                 action.take("to");
                 String name = action.name();
-                column.ifPresent(found -> renamed.put(found, name));
+                holders.forEach(column -> renamed.put(column, name));
             } else if (action.take("drop column") || (action.take("drop") && atColumn(action))) {
                 action.take("if exists");
-                storedNameOf(action.name(), stored).ifPresent(gone::add);
+                gone.addAll(holdersOf(action.name(), stored));
             }
         }
         renamed.entrySet().removeIf(names -> names.getKey().equals(names.getValue()));
@@ -76,11 +75,10 @@ public record Renames(
         return !MySqlTable.atConstraint(dropped) && !dropped.at("partition", "system versioning");
     }
 
-    private Optional<String> storedNameOf(String name, List<String> stored) {
-        return stored.stream()
-                .filter(column -> lastNameOf(column).equalsIgnoreCase(name))
-                .min(Comparator.comparing(dropped::contains));
-    }
+    /** The stored column that has a name, and the dropped ones for which it stands in. */
+ private List<String> holdersOf(String name, List<String> stored) {
+   return stored.stream().filter(column -> lastNameOf(column).equalsIgnoreCase(name)).toList();
+ }
 
     public String lastNameOf(String stored) {
         return columns.getOrDefault(stored, stored);

@@ -6,6 +6,7 @@ import dev.lockstep.database.internal.DatabaseSnapshot;
 import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.mysql.ddl.internal.MySqlColumn;
 import dev.lockstep.mysql.ddl.internal.MySqlTable;
@@ -74,7 +75,11 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
             return new MySqlSnapshot(reader, tables, isForStore);
         } catch (RuntimeException e) {
             reader.close();
-            throw e;
+ // The tables were there a moment ago, and the next attempt finds what has become of them.
+ if (isForStore && e instanceof LockstepException gone && gone.code() == ErrorCode.SCHEMA_CHANGED) {
+   throw ErrorCode.SOURCE_UNAVAILABLE.error("a table was renamed or dropped as the snapshot began", e);
+ }
+ throw e;
         }
     }
 
