@@ -25,7 +25,7 @@ public final class EngineSettings {
         settings.setProperty(InMemoryOffsetStore.START, offset);
 
         // No event passes through the connector's own queue, so it is polled only for a failure to connect.
-        settings.setProperty("poll.interval.ms", "250");
+        settings.setProperty("poll.interval.ms", "2000");
         // Nobody reads these quantiles, which cost CPU for each event.
         settings.setProperty("statistics.metrics.enabled", "false");
         settings.setProperty(QUEUE_BYTES, Integer.toString(16 << 20));

@@ -36,10 +36,10 @@ final class MySqlLateTable implements LateTable<LogEntry> {
     private final TypedTable wanted;
 
     /** Where the log ended when the attempt began, or when the table was found missing. */
- private BinlogPosition present;
+    private BinlogPosition present;
 
- /** It counts only once the log up to that moment has shown no rename, which would have begun a new attempt. */
- private @Nullable LockstepException absence;
+    /** It counts only once the log up to that moment has shown no rename, which would have begun a new attempt. */
+    private @Nullable LockstepException absence;
 
     private Deadline nextLook = Deadline.after(Duration.ZERO);
     private volatile @Nullable TypedTable defined;
@@ -63,28 +63,37 @@ final class MySqlLateTable implements LateTable<LogEntry> {
     public Coverage coverageAt(LogPosition position) {
         requireServerOf((BinlogPosition) position);
         if (position.isBefore(present.ordinal()) || !nextLook.hasPassed()) {
-            return Coverage.NOT_YET; } else if (absence != null) { throw absence; }
- try (MySqlSession session = MySqlSession.open(ddl.address())) {
-   try { return define(session); } catch (LockstepException e) {
-     if (e.code() != ErrorCode.SCHEMA_CHANGED) { throw e; }
-     absence = e;
-     present = BinlogPosition.current(session);
-     return Coverage.NOT_YET;
-   }
- }
- }
-
- private Coverage define(MySqlSession session) { PresentTable table = PresentTable.find(session, ddl.store(), wanted);
-            if (table.awaitsColumn(session, ddl.store())) {
-                nextLook = Deadline.after(LOOK_INTERVAL);
+            return Coverage.NOT_YET;
+        } else if (absence != null) {
+            throw absence;
+        }
+        try (MySqlSession session = MySqlSession.open(ddl.address())) {
+            try {
+                return define(session);
+            } catch (LockstepException e) {
+                if (e.code() != ErrorCode.SCHEMA_CHANGED) {
+                    throw e;
+                }
+                absence = e;
+                present = BinlogPosition.current(session);
                 return Coverage.NOT_YET;
             }
-            TypedTable copy = table.define(session);
-            defined = copy;
-            // The log is read for the table as the store will give it out after the copy.
-            reader = new TableLogReader(
-                    new TypedTable(copy.number(), copy.relation(), copy.origin(), copy.altered(), copy.omitted()), ddl);
-            return Coverage.COMPLETE; }
+        }
+    }
+
+    private Coverage define(MySqlSession session) {
+        PresentTable table = PresentTable.find(session, ddl.store(), wanted);
+        if (table.awaitsColumn(session, ddl.store())) {
+            nextLook = Deadline.after(LOOK_INTERVAL);
+            return Coverage.NOT_YET;
+        }
+        TypedTable copy = table.define(session);
+        defined = copy;
+        // The log is read for the table as the store will give it out after the copy.
+        reader = new TableLogReader(
+                new TypedTable(copy.number(), copy.relation(), copy.origin(), copy.altered(), copy.omitted()), ddl);
+        return Coverage.COMPLETE;
+    }
 
     /** The places in two servers' logs cannot be compared. */
     private void requireServerOf(BinlogPosition position) {

@@ -76,9 +76,11 @@ public record Renames(
     }
 
     /** The stored column that has a name, and the dropped ones for which it stands in. */
- private List<String> holdersOf(String name, List<String> stored) {
-   return stored.stream().filter(column -> lastNameOf(column).equalsIgnoreCase(name)).toList();
- }
+    private List<String> holdersOf(String name, List<String> stored) {
+        return stored.stream()
+                .filter(column -> lastNameOf(column).equalsIgnoreCase(name))
+                .toList();
+    }
 
     public String lastNameOf(String stored) {
         return columns.getOrDefault(stored, stored);

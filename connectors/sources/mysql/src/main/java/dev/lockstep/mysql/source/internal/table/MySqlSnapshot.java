@@ -75,11 +75,11 @@ public final class MySqlSnapshot implements DatabaseSnapshot {
             return new MySqlSnapshot(reader, tables, isForStore);
         } catch (RuntimeException e) {
             reader.close();
- // The tables were there a moment ago, and the next attempt finds what has become of them.
- if (isForStore && e instanceof LockstepException gone && gone.code() == ErrorCode.SCHEMA_CHANGED) {
-   throw ErrorCode.SOURCE_UNAVAILABLE.error("a table was renamed or dropped as the snapshot began", e);
- }
- throw e;
+            // The tables were there a moment ago, and the next attempt finds what has become of them.
+            if (isForStore && e instanceof LockstepException gone && gone.code() == ErrorCode.SCHEMA_CHANGED) {
+                throw ErrorCode.SOURCE_UNAVAILABLE.error("a table was renamed or dropped as the snapshot began", e);
+            }
+            throw e;
         }
     }
 
