@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -60,6 +61,14 @@ final class MigratingBank {
 
         Migration(Consumer<MigratingBank> steps) {
             this.steps = steps;
+        }
+
+        /** Whether no catalog shows what became of a name after both. A swap keeps only the name, and a rename only the OID. */
+        boolean hides(Migration other) {
+            Set<Migration> renames = Set.of(RENAME_COLUMN, RENAME_TABLE);
+            Set<Migration> swaps = Set.of(SWAP_COLUMN, SWAP_TABLE);
+            return (renames.contains(this) && swaps.contains(other))
+                    || (swaps.contains(this) && renames.contains(other));
         }
     }
 

@@ -51,6 +51,8 @@ class RandomMigrationsTest {
     /** What the database held after each transaction, on the first primary and then on the second. */
     private final List<Answer> history = new ArrayList<>();
 
+    private final Set<Migration> mayBeUnseen = new HashSet<>();
+
     private Cli cli;
     private ScratchPostgres primary;
     private ScratchPostgres standby;
@@ -102,14 +104,23 @@ class RandomMigrationsTest {
         for (int round = 0; round < ROUNDS; round++) {
             steps.addAll(Collections.nCopies(KILLS_PER_ROUND, this::kill));
             for (Migration migration : Migration.values()) {
-                steps.add(() -> {
-                    story.add(migration.name());
-                    bank.run(migration);
-                });
+                steps.add(() -> migrate(migration));
             }
         }
         Collections.shuffle(steps, random);
         return steps;
+    }
+
+    private void migrate(Migration migration) {
+        if (mayBeUnseen.stream().anyMatch(migration::hides)) {
+            int turn = lastTurn();
+            Cli.patiently().until(() -> lastTurn() > turn);
+            awaitViews();
+            mayBeUnseen.clear();
+        }
+        story.add(migration.name());
+        bank.run(migration);
+        mayBeUnseen.add(migration);
     }
 
     /** Some steps follow at once, some after a few transactions, and some once every view has dealt with the steps so far. */
