@@ -151,7 +151,7 @@ public final class Engine implements AutoCloseable {
 
     public SourceContext sourceContext(String source) {
         Ingestion ingestion = ingestion(source);
-        return new SourceParts(ingestion, ingestion, ingestion, ingestion.monitor());
+        return new SourceParts(ingestion.state(), ingestion, ingestion.reports(), ingestion.monitor());
     }
 
     Ingestion ingestion(String source) {

@@ -23,11 +23,15 @@ import java.util.function.Supplier;
 /** An {@link Ingestion} that takes the engine's lock for each call. The engine does other work between calls, even within a transaction. */
 public final class LockedIngestion implements StoreDetails, ChangeWriter, ReporterDetails {
     private final Ingestion ingestion;
+    private final StoreDetails state;
+    private final ReporterDetails reports;
     private final ReentrantLock lock;
     private final AtomicInteger waitingSources;
 
     public LockedIngestion(Ingestion ingestion, ReentrantLock lock, AtomicInteger waitingSources) {
         this.ingestion = ingestion;
+        this.state = ingestion.state();
+        this.reports = ingestion.reports();
         this.lock = lock;
         this.waitingSources = waitingSources;
     }
@@ -61,57 +65,57 @@ public final class LockedIngestion implements StoreDetails, ChangeWriter, Report
 
     @Override
     public Optional<String> position() {
-        return callLocked(ingestion::position);
+        return callLocked(state::position);
     }
 
     @Override
     public Optional<String> abandonedPosition() {
-        return callLocked(ingestion::abandonedPosition);
+        return callLocked(state::abandonedPosition);
     }
 
     @Override
     public void onTablesChanged(Runnable action) {
-        ingestion.onTablesChanged(action);
+        state.onTablesChanged(action);
     }
 
     @Override
     public List<SourceTable> followed() {
-        return ingestion.followed();
+        return state.followed();
     }
 
     @Override
     public List<SourceTable> wanted() {
-        return ingestion.wanted();
+        return state.wanted();
     }
 
     @Override
     public List<SourceTable> former() {
-        return ingestion.former();
+        return state.former();
     }
 
     @Override
     public boolean isRead(SourceTable table, String column) {
-        return ingestion.isRead(table, column);
+        return state.isRead(table, column);
     }
 
     @Override
     public UUID storeId() {
-        return callLocked(ingestion::storeId);
+        return callLocked(state::storeId);
     }
 
     @Override
     public Path scratch() {
-        return ingestion.scratch();
+        return state.scratch();
     }
 
     @Override
     public Set<RelationName> namesInUse(SourceTable table) {
-        return callLocked(() -> ingestion.namesInUse(table));
+        return callLocked(() -> state.namesInUse(table));
     }
 
     @Override
     public List<Caveat> caveats(SourceTable table) {
-        return callLocked(() -> ingestion.caveats(table));
+        return callLocked(() -> state.caveats(table));
     }
 
     @Override
@@ -148,46 +152,46 @@ public final class LockedIngestion implements StoreDetails, ChangeWriter, Report
 
     @Override
     public void columnsChanged(SourceTable table, Set<String> columns, String definition) {
-        runLocked(() -> ingestion.columnsChanged(table, columns, definition));
+        runLocked(() -> reports.columnsChanged(table, columns, definition));
     }
 
     @Override
     public void originChanged(SourceTable table, String origin) {
-        runLocked(() -> ingestion.originChanged(table, origin));
+        runLocked(() -> reports.originChanged(table, origin));
     }
 
     @Override
     public void needsRepair(SourceTable table, String cause) {
-        runLocked(() -> ingestion.needsRepair(table, cause));
+        runLocked(() -> reports.needsRepair(table, cause));
     }
 
     @Override
     public void startOver(String cause) {
-        runLocked(() -> ingestion.startOver(cause));
+        runLocked(() -> reports.startOver(cause));
     }
 
     @Override
     public void redefine(List<TypedTable> redefined) {
-        runLocked(() -> ingestion.redefine(redefined));
+        runLocked(() -> reports.redefine(redefined));
     }
 
     @Override
     public void removeRows(TypedTable table, Predicate<byte[]> isDropped, String cause) {
-        runLocked(() -> ingestion.removeRows(table, isDropped, cause));
+        runLocked(() -> reports.removeRows(table, isDropped, cause));
     }
 
     @Override
     public void repairPartitions(TypedTable table, Set<Long> partitions, boolean mayHaveRows, String cause) {
-        runLocked(() -> ingestion.repairPartitions(table, partitions, mayHaveRows, cause));
+        runLocked(() -> reports.repairPartitions(table, partitions, mayHaveRows, cause));
     }
 
     @Override
     public void lost(SourceTable table, LockstepException cause) {
-        runLocked(() -> ingestion.lost(table, cause));
+        runLocked(() -> reports.lost(table, cause));
     }
 
     @Override
     public void cannotSnapshot(SourceTable table, LockstepException cause) {
-        runLocked(() -> ingestion.cannotSnapshot(table, cause));
+        runLocked(() -> reports.cannotSnapshot(table, cause));
     }
 }

@@ -14,6 +14,7 @@ import dev.lockstep.core.internal.store.AlteredCells;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.row.Projection;
 import dev.lockstep.spi.internal.source.TypedTable;
+import dev.lockstep.spi.source.SourceTable;
 import dev.lockstep.transaction.internal.FlowTransaction;
 import dev.lockstep.transaction.internal.KeyedRows;
 import dev.lockstep.transaction.internal.Storage;
@@ -116,7 +117,7 @@ record TableMigrations(
         catalog.changeWithEmptyVersion(catalog.get());
     }
 
-    private StoredTable stored(TypedTable table) {
+    StoredTable stored(SourceTable table) {
         return catalog.get().tables().get(table.number());
     }
 
@@ -124,12 +125,16 @@ record TableMigrations(
     private long begin() {
         pipeline.publish();
         open.updateVersion(storage.lastCommit().version());
+        return nextVersion();
+    }
+
+    long nextVersion() {
         return storage.lastCommit().version() + 1;
     }
 
     /** Logs a version only if rows have changed or a repair ends, since each version is a revision of every view. */
     private void finish(StoreCatalog changed, boolean hasWritten) {
-        long version = storage.lastCommit().version() + 1;
+        long version = nextVersion();
         StoreCatalog settled = Repairs.settle(changed, version);
         if (hasWritten || Replanning.needsVersion(settled, version)) {
             commit(TableChanges.assignBases(settled, version));
