@@ -10,7 +10,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.apache.arrow.flight.CancelStatus;
 
@@ -22,7 +22,7 @@ final class Leases implements AutoCloseable {
     private final FlightLimits limits;
     private final Map<String, Lease> byTicket = new HashMap<>();
     private final Thread reaper = new Thread(this::reapUntilClosed, "lockstep-flight-leases");
-    private volatile boolean isClosed;
+    private boolean isClosed;
 
     Leases(FlightLimits limits) {
         this.limits = limits;
@@ -44,11 +44,11 @@ final class Leases implements AutoCloseable {
         return extend(waiting(ticket, holder));
     }
 
-    private Instant extend(Lease lease) {
+    private synchronized Instant extend(Lease lease) {
         long now = System.nanoTime();
         long left = Math.min(limits.lease().toNanos(), limits.lifetime().toNanos() - (now - lease.bornAtNanos));
         lease.expiresAtNanos = now + left;
-        LockSupport.unpark(reaper);
+        notifyAll();
         // Python's client cannot read a time that has nanoseconds.
         return Instant.now().plusNanos(left).truncatedTo(ChronoUnit.MILLIS);
     }
@@ -111,9 +111,21 @@ final class Leases implements AutoCloseable {
     }
 
     private void reapUntilClosed() {
-        while (!isClosed) {
+        while (awaitExpiry()) {
             all(Leases::hasExpired).forEach(this::end);
-            LockSupport.parkNanos(nanosToNextExpiry());
+        }
+    }
+
+    /** Says false once this is closed. An unpark would not do, since the wait for the engine's turn could use it up. */
+    private synchronized boolean awaitExpiry() {
+        try {
+            for (long left = nanosToNextExpiry(); !isClosed && left >= 0; left = nanosToNextExpiry()) {
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+            }
+            return !isClosed;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
         }
     }
 
@@ -128,8 +140,10 @@ final class Leases implements AutoCloseable {
 
     @Override
     public void close() {
-        isClosed = true;
-        LockSupport.unpark(reaper);
+        synchronized (this) {
+            isClosed = true;
+            notifyAll();
+        }
         Threads.join(reaper);
         all(lease -> true).forEach(this::end);
     }
