@@ -131,7 +131,13 @@ class SinkMigrationsTest {
                 .as("row 3 has never changed")
                 .contains("1", "2")
                 .doesNotContain("3");
-        migrate("ALTER TABLE orders ALTER total TYPE numeric(9,3)", "UPDATE orders SET total = 0.125 WHERE code = 'e'");
+        reports.execute("TRUNCATE written");
+        migrate(
+                "ALTER TABLE orders ALTER total TYPE numeric(9,3) USING total + CASE id WHEN 2 THEN 0.001 ELSE 0 END",
+                "UPDATE orders SET total = 0.125 WHERE code = 'e'");
+        assertThat(reports.column("TABLE written"))
+                .as("a greater scale alone writes no row")
+                .containsExactlyInAnyOrder("1", "2");
 
         assertThat(reports.column(USERS_OBJECTS)).hasSize(6).isEqualTo(objects);
         assertThat(reports.column("SELECT max(id) FROM report")).containsExactly("5000000000");

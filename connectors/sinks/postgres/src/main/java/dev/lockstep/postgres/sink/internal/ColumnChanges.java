@@ -7,6 +7,7 @@ import dev.lockstep.format.internal.delivery.ChangeBuffer;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.row.RowReader;
+import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.postgres.client.internal.PostgresClient;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Alters a table to have a view's new columns, so that the user's grants, indexes and views stay with it. Columns are matched
@@ -34,6 +36,9 @@ final class ColumnChanges {
 
     private final Map<String, String> wanted = new LinkedHashMap<>();
 
+    /** The indexes of the view's columns that the table does not have with the wanted type. */
+    private final int[] retyped;
+
     /** A column that holds the new values keeps its type if the user has built on it, since it then needs no ALTER. */
     ColumnChanges(SinkSession session, String table, Schema schema) {
         this.session = session;
@@ -43,6 +48,9 @@ final class ColumnChanges {
         builtOn.keySet().retainAll(ColumnDependents.columnsWithAny(session, table));
         this.shape = new TableShape(schema).storedAs(builtOn);
         IntStream.range(0, schema.columns().size()).forEach(index -> wanted.put(shape.name(index), shape.type(index)));
+        this.retyped = IntStream.range(0, schema.columns().size())
+                .filter(index -> !shape.type(index).equals(present.get(shape.name(index))))
+                .toArray();
     }
 
     /** The types that a table has, by quoted name and in order. There are none if there is no such table. */
@@ -66,12 +74,24 @@ final class ColumnChanges {
         return present.equals(wanted);
     }
 
-    /** Whether every column stays, with a type that holds the values that it has. */
+    /** Whether every column stays, with a type that takes the values that it has. */
     boolean onlyWidens() {
         return present.keySet().equals(wanted.keySet())
                 && wanted.entrySet().stream()
                         .allMatch(column ->
-                                TypeWidths.holds(column.getValue(), requireNonNull(present.get(column.getKey()))));
+                                TypeWidths.widens(column.getValue(), requireNonNull(present.get(column.getKey()))));
+    }
+
+    /** A row of the new columns as {@link #widen} leaves it, with the zeros or spaces that a retyped column adds. */
+    byte[] widened(byte[] row) {
+        List<@Nullable Object> values = RowReader.valuesOf(row);
+        for (int index : retyped) {
+            Object value = values.get(index);
+            if (value != null) {
+                values.set(index, shape.schema().columns().get(index).type().assign(value));
+            }
+        }
+        return RowWriter.rowOf(values);
     }
 
     /** Keeps the rows, and gives what it did. It is for changes that {@linkplain #onlyWidens only widen}. */

@@ -7,6 +7,7 @@ import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Changes;
 import dev.lockstep.format.internal.type.Schema;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -63,7 +64,15 @@ final class TableAlteration {
                     return altered.dropOtherIndex();
                 })
                 .ifPresent(session::update);
-        return write(altered, change -> change.after() != null);
+        return write(altered, change -> change.after() != null && !isMadeByWidening(change));
+    }
+
+    /** A greater scale changes every number of a column, and ALTER TABLE has then done all that an UPDATE would. */
+    private boolean isMadeByWidening(Change change) {
+        byte[] carried = change.before() == null
+                ? null
+                : delta.columnChange().orElseThrow().carry(change.before());
+        return carried != null && Arrays.equals(columns.widened(carried), change.after());
     }
 
     /** The actions of its ALTER TABLE, if it needed one. */

@@ -43,6 +43,24 @@ class TypeWidthsTest {
     }
 
     @Test
+    void aWideningKeepsEachValueInPostgresql() {
+        ScratchDatabase database = ScratchPostgres.shared().createDatabase();
+        for (Map<String, String> family : FAMILIES) {
+            family.forEach((narrow, value) -> family.keySet().stream()
+                    .filter(wide -> TypeWidths.widens(wide, narrow) && !TypeWidths.holds(wide, narrow))
+                    .forEach(wide -> assertThat(
+                                    database.column("SELECT (old = old::%s)::text FROM CAST('%s' AS %s) AS old"
+                                            .formatted(wide, value, narrow)))
+                            .as("%s in %s", narrow, wide)
+                            .containsExactly("true")));
+        }
+        assertThat(TypeWidths.widens("numeric(30,4)", "numeric(12,2)")).isTrue();
+        assertThat(TypeWidths.widens("numeric(14,2)", "integer")).isTrue();
+        assertThat(TypeWidths.widens("character(5)", "character(2)")).isTrue();
+        assertThat(TypeWidths.widens("numeric(12,4)", "numeric(12,2)")).isFalse();
+    }
+
+    @Test
     void theUsualWideningsNeedNoNewLoad() {
         Map.of(
                         "smallint", "integer",
