@@ -37,8 +37,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Maps columns to Arrow fields, and rows into their vectors. A numeric that no Decimal128 is sure to hold is text. */
 public record ArrowColumns(List<Column> columns) {
-    private static final int DECIMAL128_DIGITS = 38;
-
     public List<Field> fields() {
         return columns.stream()
                 .map(column -> field(column.name(), column.type()))
@@ -71,7 +69,9 @@ public record ArrowColumns(List<Column> columns) {
             case INTEGER -> new ArrowType.Int(Integer.SIZE, true);
             case BIGINT -> new ArrowType.Int(Long.SIZE, true);
             case NUMERIC ->
-                isDecimal(type) ? new ArrowType.Decimal(type.precision(), type.scale(), 128) : ArrowType.Utf8.INSTANCE;
+                type.isDecimal128()
+                        ? new ArrowType.Decimal(type.precision(), type.scale(), 128)
+                        : ArrowType.Utf8.INSTANCE;
             case REAL -> new ArrowType.FloatingPoint(FloatingPointPrecision.SINGLE);
             case DOUBLE -> new ArrowType.FloatingPoint(FloatingPointPrecision.DOUBLE);
             case DATE -> new ArrowType.Date(DateUnit.DAY);
@@ -81,10 +81,6 @@ public record ArrowColumns(List<Column> columns) {
             case ARRAY -> ArrowType.List.INSTANCE;
             case BYTEA -> ArrowType.Binary.INSTANCE;
         };
-    }
-
-    private static boolean isDecimal(Type type) {
-        return type.precision() <= DECIMAL128_DIGITS && type.scale() >= 0 && type.scale() <= type.precision();
     }
 
     /** Writes a row at an index of vectors that are null there so far. */

@@ -3,6 +3,7 @@ package dev.lockstep.format.internal.row;
 import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.format.internal.type.Type;
 import java.util.List;
@@ -21,6 +22,7 @@ public final class ColumnChange {
     private final Schema to;
     private final boolean isTyped;
     private final List<ValueCarrier> carriers;
+    private final boolean keepsTypedKey;
 
     public ColumnChange(Schema from, Schema to) {
         this(from, to, false);
@@ -36,6 +38,21 @@ public final class ColumnChange {
         this.carriers = indexes()
                 .mapToObj(index -> ValueCarrier.of(typeIn(from, index), typeIn(to, index), isTyped))
                 .toList();
+        this.keepsTypedKey = from.key().equals(to.key())
+                && to.key().stream()
+                        .flatMap(List::stream)
+                        .noneMatch(index -> padsAnew(
+                                typeIn(from, index).scalar(), typeIn(to, index).scalar()));
+    }
+
+    /** Whether values get another number of trailing zeros or spaces. */
+    private static boolean padsAnew(Type old, Type next) {
+        return next.precision() != Type.UNLIMITED
+                && switch (next.kind()) {
+                    case NUMERIC -> old.precision() == Type.UNLIMITED || old.scale() != next.scale();
+                    case CHAR -> old.kind() != Kind.CHAR || old.precision() != next.precision();
+                    default -> false;
+                };
     }
 
     public Schema from() {
@@ -61,12 +78,17 @@ public final class ColumnChange {
 
     /** Whether a {@link #typed} consumer may see rows change that others do not. */
     public boolean changesMoreIfTyped() {
-        return !keepsKey() || !keepsKinds();
+        return !keepsTypedKey || !everyColumn(ValueCarrier::isSameClass);
     }
 
     /** Whether the key has the same columns. */
     public boolean keepsKey() {
         return from.key().equals(to.key());
+    }
+
+    /** Whether it also keeps its scales and its padding. 2.5 and 2.50 are one key to SQL, but two to a Java map or to Kafka. */
+    public boolean keepsTypedKey() {
+        return keepsTypedKey;
     }
 
     /** Whether every column, and every array's element, is of the same kind as before. */
@@ -114,12 +136,12 @@ public final class ColumnChange {
 
     /** The same row in the new columns, or null if they have none. */
     public byte @Nullable [] carry(byte[] row) {
-        return isTyped && !keepsKey() ? null : carry(row, index -> true);
+        return isTyped && !keepsTypedKey ? null : carry(row, index -> true);
     }
 
     /** A row of the new columns that has the same key and is otherwise null, or null if no row can have that key. */
     public byte @Nullable [] carryKey(byte[] row) {
-        return keepsKey() ? carry(row, to.orderColumns()::contains) : null;
+        return (isTyped ? keepsTypedKey : keepsKey()) ? carry(row, to.orderColumns()::contains) : null;
     }
 
     private byte @Nullable [] carry(byte[] row, IntPredicate isWanted) {

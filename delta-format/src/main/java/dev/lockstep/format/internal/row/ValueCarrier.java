@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Finds, for a value of one type, the value of another for which {@code to_jsonb} gives the same. It is no cast, and never
  * rounds. Stored deltas leave out the rows that it carries, so its answers must be the same in every release.
  *
- * @param isTyped whether the two must also be equal as Java values
+ * @param isTyped whether the two must also be equal as Java values and as Arrow values
  */
 record ValueCarrier(Type from, Type to, boolean isTyped, boolean keepsBytes) {
     /** The answer for a value that the other type does not have. */
@@ -28,8 +28,14 @@ record ValueCarrier(Type from, Type to, boolean isTyped, boolean keepsBytes) {
             EnumSet.of(Kind.TEXT, Kind.CHAR, Kind.INTERVAL, Kind.JSON, Kind.JSONB, Kind.ENUM, Kind.OTHER);
 
     static ValueCarrier of(Type from, Type to, boolean isTyped) {
-        boolean isSameClass = from.scalar().kind() == to.scalar().kind();
-        return new ValueCarrier(from, to, isTyped, encodesAlike(from, to) && (isSameClass || !isTyped));
+        return new ValueCarrier(from, to, isTyped, encodesAlike(from, to) && (!isTyped || isSameClass(from, to)));
+    }
+
+    /** Whether both Java and Arrow have the values of the two types in the same class. */
+    static boolean isSameClass(Type from, Type to) {
+        return from.kind() == to.kind()
+                && from.scalar().kind() == to.scalar().kind()
+                && from.scalar().isDecimal128() == to.scalar().isDecimal128();
     }
 
     /** Whether the same bytes mean the same value in both types, and sort in the same place. */

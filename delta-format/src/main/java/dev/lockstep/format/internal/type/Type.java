@@ -33,6 +33,8 @@ public record Type(
     public static final Type INTERVAL = of(Kind.INTERVAL);
     public static final Type JSONB = of(Kind.JSONB);
 
+    private static final int DECIMAL128_DIGITS = 38;
+
     public Type {
         labels = List.copyOf(labels);
         if ((kind == Kind.ARRAY) != (elementType != null)) {
@@ -158,6 +160,11 @@ public record Type(
             throw ErrorCode.VALUE_OUT_OF_RANGE.error("the value is too long for " + name);
         }
         return fitted;
+    }
+
+    /** Whether it is a numeric whose numbers all fit a decimal of 128 bits. Arrow has any other numeric as text. */
+    public boolean isDecimal128() {
+        return kind == Kind.NUMERIC && precision <= DECIMAL128_DIGITS && scale >= 0 && scale <= precision;
     }
 
     @Override

@@ -49,6 +49,9 @@ class ColumnChangeDeltaTest {
                 arguments(Type.BIGINT, "7", Type.NUMERIC, "7", Same.AS_JSON),
                 arguments(Type.BIGINT, "7", Type.numeric(9, 2), "7.00", Same.NOT),
                 arguments(Type.numeric(4, 2), "2.50", Type.numeric(9, 2), "2.50", Same.IN_JAVA_TOO),
+                // Arrow has the first as a decimal, and the others as text.
+                arguments(Type.numeric(4, 2), "2.50", Type.NUMERIC, "2.50", Same.AS_JSON),
+                arguments(Type.numeric(39, 2), "2.50", Type.NUMERIC, "2.50", Same.IN_JAVA_TOO),
                 arguments(Type.NUMERIC, "2.5", Type.INTEGER, "3", Same.NOT),
                 arguments(Type.NUMERIC, "NaN", Type.DOUBLE, "NaN", Same.AS_JSON),
                 arguments(Type.of(Kind.REAL), "0.5", Type.DOUBLE, "0.5", Same.AS_JSON),
@@ -93,6 +96,9 @@ class ColumnChangeDeltaTest {
 
         assertThat(delta(change, oldRows, newRows)).hasSize(same == Same.NOT ? 1 : 0);
         assertThat(delta(change.typed(), oldRows, newRows)).hasSize(same == Same.IN_JAVA_TOO ? 0 : 1);
+        if (same == Same.AS_JSON) {
+            assertThat(change.changesMoreIfTyped()).isTrue();
+        }
     }
 
     @Test
@@ -118,6 +124,19 @@ class ColumnChangeDeltaTest {
         assertThat(delta(change, oldRows, newRows)).containsExactly("1 z > ", "3 x > ", " > 3 a", " > 9 z");
         assertThat(delta(change.typed(), oldRows, newRows))
                 .containsExactly("1 z > ", "2 y > ", "3 x > ", " > 3 a", " > 2 y", " > 9 z");
+    }
+
+    @Test
+    void aKeyWithAnotherScaleIsAnotherKeyOnlyIfTyped() {
+        ColumnChange change =
+                new ColumnChange(keyedBy(0, Type.numeric(4, 1), Type.TEXT), keyedBy(0, Type.numeric(9, 2), Type.TEXT));
+        List<List<String>> oldRows = rows("1.5 a", "2.0 b");
+        List<List<String>> newRows = rows("1.50 a", "2.00 b");
+
+        assertThat(delta(change, oldRows, newRows)).containsExactly("1.5 a > 1.50 a", "2.0 b > 2.00 b");
+        assertThat(change.changesMoreIfTyped()).isTrue();
+        assertThat(delta(change.typed(), oldRows, newRows))
+                .containsExactly("1.5 a > ", "2.0 b > ", " > 1.50 a", " > 2.00 b");
     }
 
     @Test

@@ -27,7 +27,7 @@ public record ChangeTopicLayout(RecordFormat encoding, Schema schema, List<Long>
      * values. If not, every row must be deleted and sent again.
      */
     public boolean recordsOutlast(ColumnChange change) {
-        return change.keepsKey()
+        return change.keepsTypedKey()
                 && change.keepsKinds()
                 && IntStream.range(0, schema.columns().size())
                         .allMatch(index -> outlasts(index, change.to().columns().get(index)));
