@@ -5,7 +5,9 @@ import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +22,9 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
     private final Outage outage;
     private final Duration renameGracePeriod;
     private Deadline nextAttempt = Deadline.after(Duration.ZERO);
-    private @Nullable Deadline graceEnd;
+    /** By number, when the grace period ends for each wanted table that has been found missing. */
+    private final Map<Integer, Deadline> graceEnds = new HashMap<>();
+
     private List<TypedTable> lastWanted = List.of();
     private int failedAttempts;
     private Runnable waker = () -> {};
@@ -56,6 +60,7 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
         if (!wanted.equals(lastWanted)) {
             // What made an attempt fail may be what has just changed.
             lastWanted = wanted;
+            graceEnds.keySet().retainAll(wanted.stream().map(TypedTable::number).toList());
             nextAttempt = Deadline.after(Duration.ZERO);
         }
         if (current != null && !current.follow(wanted)) {
@@ -63,7 +68,6 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
         }
         if (wanted.isEmpty()) {
             outage.end();
-            graceEnd = null;
         } else if (current != null) {
             advance(log, current.wanted());
         } else if (nextAttempt.hasPassed()) {
@@ -91,7 +95,7 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
     private void retryOrRefuse(TypedTable table, LockstepException failure) {
         if (failure.code() == ErrorCode.SOURCE_UNAVAILABLE && !outage.hasLastedTooLong()) {
             retryAfter(outage.recordFailure("Retrying the snapshot of " + table.name(), failure));
-        } else if (failure.code() == ErrorCode.SCHEMA_CHANGED && !table.origin().isEmpty() && isInGracePeriod()) {
+        } else if (failure.code() == ErrorCode.SCHEMA_CHANGED && !table.origin().isEmpty() && isInGracePeriod(table)) {
             retryAfter(renameGracePeriod.dividedBy(ATTEMPTS_PER_GRACE_PERIOD));
         } else if (TableFailures.preventsSnapshot(failure)) {
             outage.end();
@@ -106,11 +110,8 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
         nextAttempt = Deadline.after(pause);
     }
 
-    private boolean isInGracePeriod() {
-        if (graceEnd == null) {
-            graceEnd = Deadline.after(renameGracePeriod);
-        }
-        return !graceEnd.hasPassed();
+    private boolean isInGracePeriod(TypedTable table) {
+        return !graceEnds.computeIfAbsent(table.number(), unused -> Deadline.after(renameGracePeriod)).hasPassed();
     }
 
     @Override
