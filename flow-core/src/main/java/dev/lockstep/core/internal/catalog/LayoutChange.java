@@ -137,7 +137,16 @@ public final class LayoutChange {
     public boolean rewritesRows(TableLayout after) {
         return !before.altered().isEmpty()
                 || !before.storedSlots().equals(after.storedSlots())
-                || !before.storedSchema().key().equals(after.storedSchema().key());
+                || !hasSameKeySlots(after);
+    }
+
+    /** Whether each stored row stays under its key in a layout from {@link #inPlace}. A row without a key is its own. */
+    public boolean keepsKeys(TableLayout after) {
+        return after.schema().key().isPresent() && hasSameKeySlots(after);
+    }
+
+    private boolean hasSameKeySlots(TableLayout after) {
+        return before.storedSchema().key().equals(after.storedSchema().key());
     }
 
     /** For each slot of a layout from {@link #inPlace}, where its values come from, unless it holds none. */

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class RowRewrite {
     private final List<Optional<LayoutChange.Origin>> origins;
     private final boolean keyed;
+    private final boolean keepsKeys;
     private final RowKeys keys;
     private final RowReader reader = new RowReader();
     private final RowWriter writer = new RowWriter();
@@ -28,6 +29,7 @@ final class RowRewrite {
     RowRewrite(LayoutChange change, TableLayout after) {
         origins = change.origins(after);
         keyed = after.schema().key().isPresent();
+        keepsKeys = change.keepsKeys(after);
         keys = new RowKeys(after.storedSchema());
     }
 
@@ -37,13 +39,15 @@ final class RowRewrite {
      * @param old the same rows as {@code rows} has now, in a transaction that does not see these writes
      */
     boolean apply(KeyedRows old, KeyedRows rows) {
-        old.all().forEachRemaining(stored -> rows.remove(stored.key()));
+        if (!keepsKeys) {
+            old.all().forEachRemaining(stored -> rows.remove(stored.key()));
+        }
         for (Iterator<StoredRow> all = old.all(); all.hasNext(); ) {
             StoredRow moved = move(all.next());
             if (moved == null) {
                 return false;
             }
-            StoredRow twin = rows.get(moved.key());
+            StoredRow twin = keepsKeys ? null : rows.get(moved.key());
             long copies = moved.copies() + (twin == null ? 0 : twin.copies());
             if (keyed && copies > 1) {
                 return false;
