@@ -127,17 +127,20 @@ public record StoreCatalog(
 
     /**
      * The snapshot that a table is to get next. While views hold for its repair, that is one of the table which the stored origin
-     * describes, since only by that can the source tell which columns continue theirs. Any request for other columns comes after.
+     * describes, since only by that can the source tell which columns continue theirs. It is only of the stale partitions if the
+     * others are sound. Any request for other columns comes after.
      */
     public Optional<TypedTable> nextSnapshotOf(StoredTable table) {
-        boolean holdsViews = !table.takesChanges()
+        boolean holdsViews = !table.isFollowed()
                 && !awaits(table.source())
                 && !table.layout().origin().isEmpty()
                 && liveViews().stream()
                         .anyMatch(view -> view.bindingTo(table.number()).isPresent()
                                 && view.ending().isEmpty()
                                 && view.unsettledRepair().isPresent());
-        return holdsViews ? table.wanted().map(table::asRepairKeeping) : table.asWanted();
+        return holdsViews
+                ? table.wanted().map(copy -> table.takesChanges() ? table.asStored() : table.asRepairKeeping(copy))
+                : table.asWanted();
     }
 
     /** Whether a view reads a table, itself or through its parents. */
