@@ -11,6 +11,7 @@ import dev.lockstep.format.internal.row.RowReader;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.format.internal.row.Tag;
 import dev.lockstep.format.internal.type.Column;
+import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,18 +22,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * The table interceptors, for one table. Rows have that table's columns.
  *
- * @param formerColumns by former name, the present name of each column that the source has renamed
+ * @param formerColumns by column, the other names under which an interceptor may know it since a rename at the source
  */
 public record TableHooks(
         List<TableInterceptor> chain,
         RelationName table,
         SchemaColumns columns,
         List<RelationName> formerTables,
-        Map<String, String> formerColumns) {
-    public TableHooks formerly(List<RelationName> tables, Map<String, String> renamedColumns) {
+        Map<String, List<String>> formerColumns) {
+    public TableHooks formerly(List<RelationName> tables, Map<String, List<String>> renamedColumns) {
         return new TableHooks(chain, table, columns, tables, renamedColumns);
     }
 
+    /** A row's partition is left as it is, since the store finds a dropped partition's rows by it. */
     public byte[] redact(byte[] cells) {
         RowWriter redacted = new RowWriter();
         RowReader reader = new RowReader().wrap(cells);
@@ -42,7 +44,7 @@ public record TableHooks(
                 // An undecodable cell keeps the source's raw text, which may be a secret and cannot be given to an
                 // interceptor.
                 redacted.putMissing();
-            } else if (tag.isKnown() && tag != Tag.NULL) {
+            } else if (tag.isKnown() && tag != Tag.NULL && !column.equals(Relation.PARTITION)) {
                 redacted.putValue(redact(column, requireNonNull(reader.value())));
             } else {
                 redacted.putCell(reader);
@@ -71,11 +73,7 @@ public record TableHooks(
         List<RelationName> tables = new ArrayList<>(formerTables);
         tables.add(0, table);
         List<String> names = new ArrayList<>(List.of(column));
-        formerColumns.forEach((former, present) -> {
-            if (present.equals(column)) {
-                names.add(former);
-            }
-        });
+        names.addAll(formerColumns.getOrDefault(column, List.of()));
         for (RelationName tableName : tables) {
             for (String name : names) {
                 Object redacted = interceptor.redact(tableName.toString(), name, value);

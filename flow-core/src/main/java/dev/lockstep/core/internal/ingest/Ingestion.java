@@ -211,6 +211,11 @@ public final class Ingestion implements ChangeWriter, ChangeTarget, AutoCloseabl
         return snapshot != null && snapshot.alter(table, columns);
     }
 
+    /** Whether the stored values may differ from the source's. */
+    boolean mayRedact() {
+        return !interceptors.tables().isEmpty();
+    }
+
     TypedTable narrowed(TypedTable table) {
         return UnreadColumns.withoutFormerKey(currentCatalog.get(), table, declared);
     }

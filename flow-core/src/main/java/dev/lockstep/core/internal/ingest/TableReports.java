@@ -59,7 +59,11 @@ record TableReports(String source, Ingestion ingestion, TableMigrations migratio
     @Override
     public void removeRows(TypedTable table, Predicate<byte[]> isDropped, String cause) {
         ingestion.requireBetweenTransactions();
-        migrations.removeRows(table, isDropped, cause);
+        if (ingestion.mayRedact()) {
+            needsRepair(table, cause + ", and an interceptor may have redacted the values that tell its rows");
+        } else {
+            migrations.removeRows(table, isDropped, cause);
+        }
     }
 
     @Override

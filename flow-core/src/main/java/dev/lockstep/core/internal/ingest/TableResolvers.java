@@ -61,7 +61,7 @@ final class TableResolvers {
         Optional<TableHooks> hooks = interceptors
                 .forTable(table.name(), table.layout().schema())
                 .map(own -> own.formerly(
-                        table.formerNames().table(), table.formerNames().columns()));
+                        table.formerNames().table(), table.formerNames().aliases()));
         return new TableResolver(table.name(), table.layout(), open.source(table.number()), hooks)
                 .tolerating(() -> caveats.apply(table));
     }

@@ -159,6 +159,35 @@ class TableMigrationsTest {
             source.commit("t1", "+2, 20, y");
 
             assertThat(source.revisions("v")).endsWith("t1: 1, ***; 2, ***");
+
+            // The view goes over to the column that has taken the later name.
+            Relation swapped = relation("CREATE TABLE u (id int PRIMARY KEY, n int, old text, hidden text)");
+            source.reporter().needsRepair(source.followed(), "a column was swapped");
+            source.snapshot(source.redefined(source.wanted(), swapped, "old=hidden", "hidden=fresh"), "t1", "3, 30, y, z");
+            while (!source.store().wanted().isEmpty()) {
+                source.snapshot(source.wanted(), "t1", "3, 30, y, z");
+            }
+            assertThat(source.revisions("v")).endsWith("repair: 3, ***");
+        }
+    }
+
+    @Test
+    void aDroppedPartitionsRowsAreNotSoughtByRedactedValues() {
+        TableInterceptor allButId = new TableInterceptor() {
+            @Override
+            public Object redact(String table, String column, Object value) {
+                return column.equals("id") ? value : value instanceof String ? "0" : (Object) 0;
+            }
+        };
+        Interceptors interceptors = new Interceptors(List.of(allButId), List.of(), List.of(), notice -> {});
+        try (MigratingSource source = new MigratingSource(folder, PARTITIONED, ALL, interceptors)) {
+            source.snapshot(source.wanted(), "start", "1, 10, 100", "2, 20, 200", "3, 30, 300");
+            source.reporter().repairPartitions(source.followed(), Set.of(100L), true, "a partition was dropped");
+            source.snapshot(source.wanted(), "start");
+            source.reporter().removeRows(source.followed(), row -> RowReader.valuesOf(row).get(1).equals(20L), "so was another");
+            source.snapshot(source.wanted(), "start", "3, 30, 300");
+
+            assertThat(source.revisions("v")).containsExactly("-: 1, 0; 2, 0; 3, 0", "repair: 2, 0; 3, 0", "repair: 3, 0");
         }
     }
 
@@ -178,6 +207,23 @@ class TableMigrationsTest {
 
             assertThat(source.followed().stalePartitions()).isEmpty();
             assertThat(source.revisions("v")).containsExactly("-: 1, 10; 2, 20; 3, 30", "repair: 1, 11; 3, 30; 4, 40");
+        }
+    }
+
+    @Test
+    void aStalePartitionIsRepairedBeforeTheCopyThatANewViewWaitsFor() {
+        Relation table = partitioned("CREATE TABLE t (id int PRIMARY KEY, n int, m int)");
+        start(table, SUM, "1, 10, 0, 100", "2, 20, 0, 200").close();
+        try (MigratingSource source =
+                new MigratingSource(folder, table, SUM + "CREATE MATERIALIZED VIEW w AS SELECT max(m) FROM t")) {
+            source.reporter().repairPartitions(source.followed(), Set.of(100L), true, "a partition was dropped");
+            assertThat(source.wanted()).isEqualTo(source.followed());
+            source.snapshot(source.wanted(), "start");
+            source.reporter().cannotSnapshot(source.wanted(), ErrorCode.SOURCE_SETUP.error("the role may not read it"));
+            source.commit("t1", "+3, 30, 0, 200");
+
+            assertThat(source.view("w").state()).isEqualTo(ViewState.FAILED);
+            assertThat(source.revisions("v")).containsExactly("-: 30", "repair: 20", "t1: 50");
         }
     }
 

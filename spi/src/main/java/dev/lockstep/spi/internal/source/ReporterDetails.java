@@ -26,7 +26,8 @@ public interface ReporterDetails extends TableReporter {
     }
 
     /**
-     * Removes rows that the source has dropped with no event, which gives each of the table's views one repair revision.
+     * Removes rows that the source has dropped with no event, which gives each of the table's views one repair revision. If an
+     * interceptor may have redacted the stored values, the table {@linkplain #needsRepair needs a repair} instead.
      *
      * @param isDropped is given each stored row in the table's columns, with a missing cell for each that is not kept. If it
      *     throws, {@link dev.lockstep.spi.source.ChangeWriter#discard} undoes the call.
