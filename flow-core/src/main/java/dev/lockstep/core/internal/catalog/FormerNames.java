@@ -39,11 +39,13 @@ public record FormerNames(List<RelationName> table, Map<String, String> columns,
         successors.forEach((old, present) -> {
             if (!old.equals(present)) {
                 next.put(old, present);
-                nextAliases.put(present, Stream.of(List.of(old), aliasesOf(old), aliasesOf(present))
-                        .flatMap(List::stream)
-                        .filter(name -> !name.equals(present))
-                        .distinct()
-                        .toList());
+                nextAliases.put(
+                        present,
+                        Stream.of(List.of(old), aliasesOf(old), aliasesOf(present))
+                                .flatMap(List::stream)
+                                .filter(name -> !name.equals(present))
+                                .distinct()
+                                .toList());
             }
         });
         next.entrySet().removeIf(names -> names.getKey().equals(names.getValue()));
@@ -52,7 +54,8 @@ public record FormerNames(List<RelationName> table, Map<String, String> columns,
                         .filter(name -> !name.equals(newName))
                         .distinct()
                         .toList(),
-                next, nextAliases);
+                next,
+                nextAliases);
     }
 
     private List<String> aliasesOf(String column) {
@@ -62,10 +65,14 @@ public record FormerNames(List<RelationName> table, Map<String, String> columns,
     void write(ByteSink out) {
         out.putList(table, name -> SchemaCodec.write(name, out));
         out.putList(columns.entrySet(), names -> out.putString(names.getKey()).putString(names.getValue()));
-        out.putList(aliases.entrySet(), names -> out.putString(names.getKey()).putList(names.getValue(), out::putString));
+        out.putList(
+                aliases.entrySet(), names -> out.putString(names.getKey()).putList(names.getValue(), out::putString));
     }
 
     static FormerNames read(ByteSource in) {
-        return new FormerNames(in.getList(() -> SchemaCodec.readName(in)), in.getMap(in::getString, in::getString), in.getMap(in::getString, () -> in.getList(in::getString)));
+        return new FormerNames(
+                in.getList(() -> SchemaCodec.readName(in)),
+                in.getMap(in::getString, in::getString),
+                in.getMap(in::getString, () -> in.getList(in::getString)));
     }
 }

@@ -3,6 +3,7 @@ package dev.lockstep.core.internal.catalog;
 import dev.lockstep.format.Repair;
 import dev.lockstep.revisions.internal.ViewDescriptor;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -43,6 +44,30 @@ public final class Repairs {
         return ofRows(before.with(table), number, version, cause, hasFailed);
     }
 
+    /** Some of a table's columns are gone for now. Only the views that are built on them hold, and the table stays followed. */
+    public static StoreCatalog ofColumns(
+            StoreCatalog before,
+            int number,
+            Set<String> columns,
+            long version,
+            String cause,
+            Predicate<UUID> hasFailed) {
+        StoredTable table = before.tables().get(number);
+        if (!table.takesChanges()) {
+            return before;
+        }
+        StoreCatalog catalog = before.with(table.with(table.layout().altering(columns)));
+        return openFor(catalog, view -> lacksColumn(catalog, view), version, cause, hasFailed);
+    }
+
+    private static boolean lacksColumn(StoreCatalog catalog, StoredView view) {
+        return catalog.lineage(view)
+                .flatMap(ancestor -> ancestor.tables().stream())
+                .anyMatch(binding -> !Collections.disjoint(
+                        binding.reads(),
+                        catalog.tables().get(binding.number()).layout().altered()));
+    }
+
     /** A source cannot go on from its position, so all of its tables wait for a snapshot at another. */
     public static StoreCatalog ofSource(
             StoreCatalog before, String source, long version, String cause, Predicate<UUID> hasFailed) {
@@ -63,14 +88,23 @@ public final class Repairs {
             StoreCatalog before, int number, long version, String cause, Predicate<UUID> hasFailed) {
         String sentence =
                 "the rows of " + before.tables().get(number).name() + " may have changed with no event: " + cause;
+        return openFor(before, view -> before.isBuiltOn(view, number), version, sentence, hasFailed);
+    }
+
+    private static StoreCatalog openFor(
+            StoreCatalog before,
+            Predicate<StoredView> isAffected,
+            long version,
+            String cause,
+            Predicate<UUID> hasFailed) {
         StoreCatalog catalog = before;
         for (StoredView view : before.liveViews()) {
             if (view.descriptor().hasBasis()
                     && view.ending().isEmpty()
                     && !hasFailed.test(view.identity())
                     && view.unsettledRepair().isEmpty()
-                    && before.isBuiltOn(view, number)) {
-                catalog = open(catalog, view, version, sentence, view.generation());
+                    && isAffected.test(view)) {
+                catalog = open(catalog, view, version, cause, view.generation());
             }
         }
         return catalog;
@@ -106,6 +140,7 @@ public final class Repairs {
 
     private static boolean canSettle(StoreCatalog catalog, StoredView view) {
         return catalog.refusalBeneath(view).isEmpty()
+                && !lacksColumn(catalog, view)
                 && catalog.lineage(view)
                         .allMatch(ancestor -> ancestor.ending().isEmpty()
                                 && ancestor.tables().stream()

@@ -166,6 +166,11 @@ public final class LockedIngestion implements StoreDetails, ChangeWriter, Report
     }
 
     @Override
+    public void awaitColumns(TypedTable table, Set<String> columns, String cause) {
+        runLocked(() -> reports.awaitColumns(table, columns, cause));
+    }
+
+    @Override
     public void startOver(String cause) {
         runLocked(() -> reports.startOver(cause));
     }

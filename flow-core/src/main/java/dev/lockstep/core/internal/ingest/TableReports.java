@@ -45,6 +45,13 @@ record TableReports(String source, Ingestion ingestion, TableMigrations migratio
     }
 
     @Override
+    public void awaitColumns(TypedTable table, Set<String> columns, String cause) {
+        ingestion.requireBetweenTransactions();
+        changeCatalog((catalog, version) ->
+                Repairs.ofColumns(catalog, table.number(), columns, version, cause, migrations.hasFailed()));
+    }
+
+    @Override
     public void startOver(String cause) {
         ingestion.requireBetweenTransactions();
         changeCatalog((catalog, version) -> Repairs.ofSource(catalog, source, version, cause, migrations.hasFailed()));

@@ -127,6 +127,21 @@ class TableMigrationsTest {
     }
 
     @Test
+    void onlyTheReadersOfAnAwaitedColumnHoldUntilAnotherTakesItsName() {
+        String flow = SUM + "CREATE MATERIALIZED VIEW w AS SELECT count(*) FROM t";
+        try (MigratingSource source = start(PLAIN, flow, "1, 10, x", "2, 20, y")) {
+            source.reporter().awaitColumns(source.followed(), Set.of("n"), "the column n was dropped");
+            source.commit("t1", "-2");
+            assertThat(source.view("v").state()).isEqualTo(ViewState.REPAIRING);
+            assertThat(source.revisions("w")).containsExactly("-: 2", "t1: 1");
+
+            source.redefine("CREATE TABLE t (id int PRIMARY KEY, secret text, n bigint)");
+            source.snapshot(source.wanted(), "t1", "1, x, 7");
+            assertThat(source.revisions("v")).containsExactly("-: 30", "repair: 7");
+        }
+    }
+
+    @Test
     void aRepairGoesByTheStoredDefinitionEvenIfANewViewKnowsALaterOne() {
         Relation renamed = relation("CREATE TABLE t (id int PRIMARY KEY, m int, secret text, extra int)");
         start(PLAIN, SUM, "1, 10, x").close();
@@ -163,7 +178,8 @@ class TableMigrationsTest {
             // The view goes over to the column that has taken the later name.
             Relation swapped = relation("CREATE TABLE u (id int PRIMARY KEY, n int, old text, hidden text)");
             source.reporter().needsRepair(source.followed(), "a column was swapped");
-            source.snapshot(source.redefined(source.wanted(), swapped, "old=hidden", "hidden=fresh"), "t1", "3, 30, y, z");
+            source.snapshot(
+                    source.redefined(source.wanted(), swapped, "old=hidden", "hidden=fresh"), "t1", "3, 30, y, z");
             while (!source.store().wanted().isEmpty()) {
                 source.snapshot(source.wanted(), "t1", "3, 30, y, z");
             }
@@ -184,10 +200,15 @@ class TableMigrationsTest {
             source.snapshot(source.wanted(), "start", "1, 10, 100", "2, 20, 200", "3, 30, 300");
             source.reporter().repairPartitions(source.followed(), Set.of(100L), true, "a partition was dropped");
             source.snapshot(source.wanted(), "start");
-            source.reporter().removeRows(source.followed(), row -> RowReader.valuesOf(row).get(1).equals(20L), "so was another");
+            source.reporter()
+                    .removeRows(
+                            source.followed(),
+                            row -> RowReader.valuesOf(row).get(1).equals(20L),
+                            "so was another");
             source.snapshot(source.wanted(), "start", "3, 30, 300");
 
-            assertThat(source.revisions("v")).containsExactly("-: 1, 0; 2, 0; 3, 0", "repair: 2, 0; 3, 0", "repair: 3, 0");
+            assertThat(source.revisions("v"))
+                    .containsExactly("-: 1, 0; 2, 0; 3, 0", "repair: 2, 0; 3, 0", "repair: 3, 0");
         }
     }
 

@@ -26,6 +26,13 @@ public interface ReporterDetails extends TableReporter {
     }
 
     /**
+     * Says that some columns of a followed table are gone, but that others may soon take their names. They become {@linkplain
+     * TypedTable#altered altered}, and the views that read them publish nothing until the table's next snapshot or definition,
+     * which repairs or fails them. Its other views go on.
+     */
+    void awaitColumns(TypedTable table, Set<String> columns, String cause);
+
+    /**
      * Removes rows that the source has dropped with no event, which gives each of the table's views one repair revision. If an
      * interceptor may have redacted the stored values, the table {@linkplain #needsRepair needs a repair} instead.
      *

@@ -261,6 +261,11 @@ final class CrashingContext implements StoreDetails, ChangeWriter, ReporterDetai
     }
 
     @Override
+    public void awaitColumns(TypedTable table, Set<String> columns, String cause) {
+        durably(real -> ReporterDetails.of(real.reporter()).awaitColumns(table, columns, cause));
+    }
+
+    @Override
     public void lost(SourceTable table, LockstepException cause) {
         durably(real -> real.reporter().lost(table, cause));
     }

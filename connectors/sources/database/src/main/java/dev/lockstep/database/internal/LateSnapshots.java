@@ -111,7 +111,9 @@ public final class LateSnapshots<E> implements TransactionListener<E>, AutoClose
     }
 
     private boolean isInGracePeriod(TypedTable table) {
-        return !graceEnds.computeIfAbsent(table.number(), unused -> Deadline.after(renameGracePeriod)).hasPassed();
+        return !graceEnds
+                .computeIfAbsent(table.number(), unused -> Deadline.after(renameGracePeriod))
+                .hasPassed();
     }
 
     @Override

@@ -284,6 +284,11 @@ final class FakeStore implements SourceContext, StoreDetails, ChangeWriter, Repo
     }
 
     @Override
+    public void awaitColumns(TypedTable table, Set<String> columns, String cause) {
+        columnsChanged(table, columns, cause);
+    }
+
+    @Override
     public void lost(SourceTable table, LockstepException cause) {
         history.add("lost " + table.number());
         followed.remove(table.number());

@@ -356,6 +356,11 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Re
     }
 
     @Override
+    public void awaitColumns(TypedTable table, Set<String> columns, String cause) {
+        columnsChanged(table, columns, cause);
+    }
+
+    @Override
     public void lost(SourceTable reported, LockstepException cause) {
         int table = reported.number();
         assertThat(open).as("the open transaction").isEmpty();
