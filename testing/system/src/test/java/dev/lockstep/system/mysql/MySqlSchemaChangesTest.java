@@ -108,7 +108,7 @@ class MySqlSchemaChangesTest {
                 .collect(Collectors.toMap(line -> line.get("view"), line -> line));
         assertThat(views.get("t" + cases.indexOf("ALTER TABLE @ DROP COLUMN A | repair a") + "_a")
                         .toString())
-                .contains("SCHEMA_CHANGED", "column");
+                .containsPattern("the column a of \\S+ was dropped");
         for (int i = 0; i < cases.size(); i++) {
             List<String> failing =
                     List.of(cases.get(i).split("\\|", -1)[1].strip().split(" ", -1));
@@ -150,6 +150,23 @@ class MySqlSchemaChangesTest {
 
         assertThat(database.column("SELECT count(seen) FROM t")).containsExactly("1");
         assertThat(cli.jsonLines("show", "v")).containsExactly(Map.of("n", 1));
+    }
+
+    @Test
+    void aCollationThatCannotBeFollowedFailsOnlyTheViewsThatCompare() throws IOException {
+        database.execute("CREATE TABLE t (name varchar(5) COLLATE utf8mb4_bin); INSERT INTO t VALUES ('a'), ('A')");
+        Cli cli = new Cli(folder).withFlow("""
+            CREATE MATERIALIZED VIEW grouped AS SELECT count(*) FROM t GROUP BY name;
+            CREATE MATERIALIZED VIEW listed AS SELECT name FROM t""");
+        cli.catchUp(database.url());
+
+        database.execute("ALTER TABLE t MODIFY name varchar(5) COLLATE utf8mb4_czech_ci; INSERT INTO t VALUES ('b')");
+
+        assertThat(cli.call("run", cli.flow(), "--source", database.url(), "--until-idle")
+                        .err())
+                .contains("VIEW_MAY_DIFFER", "lockstep.exact_text");
+        assertThat(cli.status("grouped")).containsEntry("state", "failed");
+        assertThat(cli.jsonLines("show", "listed")).hasSize(3);
     }
 
     @Test
