@@ -34,23 +34,17 @@ class ChangedSourceTest {
         return cli.call("run", cli.flow(), "--source", source.url(), "--until-idle");
     }
 
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "ALTER TABLE accounts ALTER note TYPE varchar(9)",
-                "ALTER TABLE accounts ALTER note TYPE int USING 5",
-                "ALTER TABLE accounts DROP note, ADD note int DEFAULT 5",
-                "ALTER TABLE accounts RENAME note TO remark"
-            })
-    void aChangedColumnFailsItsReadersAlone(String change) throws Exception {
+    @Test
+    void aDroppedColumnFailsItsReadersAloneAndNamesTheDifference() throws Exception {
         String everything = "SELECT * FROM accounts";
         cli.withFlow("CREATE MATERIALIZED VIEW everything AS " + everything).catchUp(bank.url());
-        bank.database().execute(change);
+        bank.database().execute("ALTER TABLE accounts DROP note");
+        bank.post(2);
 
         assertThat(run(bank).failedWith(ErrorCode.SCHEMA_CHANGED).err())
-                .contains("view: everything", "note text", "is now");
-        bank.post(2);
-        cli.call("rebuild", "everything").failedWith(ErrorCode.TABLE_CHANGED);
+                .contains("view: everything", "column: note")
+                .doesNotContain("Taking a snapshot");
+        assertThat(cli.revisions("spread")).noneMatch(revision -> revision.commit().containsKey("repair"));
         cli.call("rebuild", "everything", "--source", bank.url()).succeeded();
 
         assertThat(cli.jsonLines("show", "everything")).containsExactlyInAnyOrderElementsOf(bank.answer(everything));

@@ -84,8 +84,9 @@ class SchemaChangesTest {
                 "ALTER TABLE @ RENAME TO @_away; DELETE FROM @_away WHERE id = 2",
                 "ALTER TABLE @ ALTER c TYPE text, ALTER at TYPE timestamp; UPDATE @ SET c = 'rather long', at = '2024-01-01 00:00:00.5'",
                 "ALTER TABLE @ ALTER c DROP NOT NULL; UPDATE @ SET c = NULL WHERE id = 2",
-                "ALTER TYPE # ADD VALUE 'm' AFTER 's'; UPDATE @ SET size = 'm' WHERE id = 1",
-                "CREATE DOMAIN #_b AS int; ALTER TABLE @ ALTER b TYPE #_b, ALTER c TYPE varchar(6); UPDATE @ SET b = 3");
+                "ALTER TYPE # ADD VALUE 'm' AFTER 's'; UPDATE @ SET size = 'm' WHERE id = 1; ALTER TYPE # ADD VALUE 'xl'",
+                "CREATE DOMAIN #_b AS int; ALTER TABLE @ ALTER b TYPE #_b, ALTER c TYPE varchar(6); UPDATE @ SET b = 3",
+"ALTER TABLE @ DROP b; DELETE FROM @ WHERE id = 2");
         MemoryStore store =
                 after(Stream.concat(harmless.stream(), redefining.stream()).toList());
 
@@ -106,7 +107,7 @@ class SchemaChangesTest {
                         "b was rewritten | ALTER TABLE @ ALTER b TYPE int USING b * 2",
                         "table was rewritten | ALTER TABLE @ ALTER c TYPE varchar(9) USING c || '!'",
                         "taken the name a | ALTER TABLE @ RENAME a TO x; ALTER TABLE @ RENAME b TO a; ALTER TABLE @ RENAME x TO b",
-                        "b was dropped | ALTER TABLE @ DROP b",
+                        "b was dropped | ALTER TABLE @ DROP b; ALTER TABLE @ RENAME a TO first",
                         "a new key | ALTER TABLE @ DROP CONSTRAINT @_pkey, ADD PRIMARY KEY (a); UPDATE @ SET id = 3",
                         "altered back | ALTER TABLE @ ALTER c DROP NOT NULL; ALTER TABLE @ ALTER c SET NOT NULL",
                         "renamed back | ALTER TABLE @ RENAME TO away; ALTER TABLE away RENAME TO @",
@@ -131,9 +132,10 @@ class SchemaChangesTest {
     void aChangeThatOnlyTheStreamShowsIsRepairedFromThere() {
         MemoryStore store =
                 after(List.of("ALTER TABLE @ DROP CONSTRAINT @_pkey, ADD PRIMARY KEY (a); UPDATE @ SET id = 3 - id;"
-                        + "ALTER TABLE @ DROP CONSTRAINT @_pkey, ADD PRIMARY KEY (id)"));
+                        + "ALTER TABLE @ DROP CONSTRAINT @_pkey, ADD PRIMARY KEY (id)",
+                "ALTER TYPE # ADD VALUE 'm'; UPDATE @ SET size = 'm'; ALTER TYPE # RENAME VALUE 'm' TO 'xl'; ALTER TYPE # ADD VALUE 'm'"));
 
-        assertThat(store.repairs).singleElement().matches(repair -> repair.versions() == 2);
+        assertThat(store.repairs).map(MemoryStore.Repair::versions).containsExactly(2, 3);
         assertKeptColumnsMirrored(store);
     }
 

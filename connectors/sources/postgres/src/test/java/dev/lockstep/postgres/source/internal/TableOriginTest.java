@@ -29,8 +29,8 @@ class TableOriginTest {
                 .containsExactly(4294967295L, 16402L, 16390L);
         assertThat(origin.columns())
                 .containsExactly(
-                        new ColumnOrigin(1, 0, 23, -1, new CatalogStamp(740, 0), 0, 0, 0, List.of()),
-                        new ColumnOrigin(3, -1, 16400, -1, new CatalogStamp(0, 0), 16405, 0, 0, List.of()));
+                        new ColumnOrigin(1, 0, 23, -1, new CatalogStamp(740, 0), 0, 0, 0, List.of(), Map.of()),
+                        new ColumnOrigin(3, -1, 16400, -1, new CatalogStamp(0, 0), 16405, 0, 0, List.of(), Map.of()));
         String longer = "postgres2 1 2 3 -6:0:26:-1:0:0 | 16390:741 16395:0 | shop";
         assertThat(TableOrigin.of(TABLE.withOrigin(longer)).partitions()).isEqualTo(Map.of(16390L, 741L, 16395L, 0L));
         assertThat(TableOrigin.of(TABLE.withOrigin(longer)).publication()).contains("shop");
@@ -43,10 +43,11 @@ class TableOriginTest {
     @Test
     void aFormerNameMayHoldAnyCharacter() {
         String text =
-                "postgres4 1 2 3 1:0:23:-1:740:0:-91:0:0:a+%7C+b%3A:%C3%A9 | 7:741 |  | 738 7:8:0:9 | 740 -17 740 0 55 | 7:12";
+                "postgres4 1 2 3 1:0:23:-1:740:0:-91:0:0:a+%7C+b%3A:%C3%A9:a%3Db=741 | 7:741 |  | 738 7:8:0:9 | 740 -17 740 0 55 | 7:12";
         TableOrigin origin = TableOrigin.of(TABLE.withOrigin(text));
 
         assertThat(origin.columns().get(0).formerNames()).containsExactly("a | b:", "é");
+        assertThat(origin.columns().get(0).recentLabels()).isEqualTo(Map.of("a=b", 741L));
         assertThat(origin.text()).isEqualTo(text);
     }
 

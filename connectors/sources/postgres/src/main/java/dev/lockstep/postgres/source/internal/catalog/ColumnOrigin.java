@@ -1,5 +1,10 @@
 package dev.lockstep.postgres.source.internal.catalog;
 
+import java.util.stream.LongStream;
+import java.util.StringJoiner;
+import java.util.ArrayList;
+import java.util.TreeMap;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -12,7 +17,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One column of a {@link TableOrigin}. Its text is its numbers and then its former names, parted by colons.
+ * One column of a {@link TableOrigin}. Its text is its numbers, its former names and its recent labels, parted by colons.
  *
  * @param number its attnum, or 0 if the source lacked it
  * @param place its index among the streamed columns, or {@link TableDefinition#NOT_SENT}
@@ -20,6 +25,8 @@ import java.util.stream.Stream;
  * @param labelsStamp the sum of those labels' stamps
  * @param collation the OID of its collation, or 0
  * @param formerNames its names before it was renamed, which older events still have
+ * @param recentLabels by text, the stamps of labels that a review found together with another new one. An older event that has
+ *     such a text may mean the other label, before it was renamed.
  */
 public record ColumnOrigin(
         int number,
@@ -30,11 +37,12 @@ public record ColumnOrigin(
         long newestLabel,
         long labelsStamp,
         long collation,
-        List<String> formerNames) {
+        List<String> formerNames,
+        Map<String, Long> recentLabels) {
     private static final int NUMBERS = 9;
 
     static final ColumnOrigin ABSENT =
-            new ColumnOrigin(0, TableDefinition.NOT_SENT, 0, -1, CatalogStamp.UNKNOWN, 0, 0, 0, List.of());
+            new ColumnOrigin(0, TableDefinition.NOT_SENT, 0, -1, CatalogStamp.UNKNOWN, 0, 0, 0, List.of(), Map.of());
 
     static ColumnOrigin of(Attribute attribute, TableDefinition table, List<String> formerNames) {
         return new ColumnOrigin(
@@ -46,7 +54,18 @@ public record ColumnOrigin(
                 attribute.labels().stream().mapToLong(Label::oid).max().orElse(0),
                 stampOf(attribute.labels()),
                 attribute.collation(),
-                formerNames);
+                formerNames,
+                Map.of());
+    }
+
+    /** With the recent labels of an earlier origin of the same column, and those that are new since. */
+    ColumnOrigin succeeding(ColumnOrigin earlier, Attribute attribute) {
+        List<Label> added = attribute.labels().stream().filter(label -> label.oid() > earlier.newestLabel).toList();
+        Map<String, Long> recent = new TreeMap<>(earlier.recentLabels);
+        if (added.size() > 1) {
+            added.forEach(label -> recent.put(label.text(), label.stamp()));
+        }
+        return new ColumnOrigin(number, place, type, modifier, stamp, newestLabel, labelsStamp, collation, formerNames, recent);
     }
 
     private static long stampOf(List<Label> labels) {
@@ -67,6 +86,16 @@ public record ColumnOrigin(
         List<String> parts = List.of(text.split(":", -1));
         long[] numbers = Arrays.copyOf(
                 parts.stream().limit(NUMBERS).mapToLong(Long::parseLong).toArray(), NUMBERS);
+        List<String> formerNames = new ArrayList<>();
+        Map<String, Long> recentLabels = new TreeMap<>();
+        parts.stream().skip(NUMBERS).map(part -> part.split("=", -1)).forEach(part -> {
+            String name = URLDecoder.decode(part[0], UTF_8);
+            if (part.length == 1) {
+                formerNames.add(name);
+            } else {
+                recentLabels.put(name, Long.parseLong(part[1]));
+            }
+        });
         return new ColumnOrigin(
                 (int) numbers[0],
                 (int) numbers[1],
@@ -76,26 +105,16 @@ public record ColumnOrigin(
                 numbers[5],
                 numbers[7],
                 numbers[8],
-                parts.stream()
-                        .skip(NUMBERS)
-                        .map(name -> URLDecoder.decode(name, UTF_8))
-                        .toList());
+                formerNames,
+                recentLabels);
     }
 
     String text() {
-        return Stream.concat(
-                        Stream.of(
-                                        number,
-                                        place,
-                                        type,
-                                        modifier,
-                                        stamp.transaction(),
-                                        newestLabel,
-                                        stamp.content(),
-                                        labelsStamp,
-                                        collation)
-                                .map(String::valueOf),
-                        formerNames.stream().map(name -> URLEncoder.encode(name, UTF_8)))
-                .collect(joining(":"));
+        StringJoiner text = new StringJoiner(":");
+        LongStream.of(number, place, type, modifier, stamp.transaction(), newestLabel, stamp.content(), labelsStamp, collation)
+                .forEach(each -> text.add(Long.toString(each)));
+        formerNames.forEach(name -> text.add(URLEncoder.encode(name, UTF_8)));
+        recentLabels.forEach((label, written) -> text.add(URLEncoder.encode(label, UTF_8) + "=" + written));
+        return text.toString();
     }
 }

@@ -57,24 +57,44 @@ public final class DefinitionChange {
         return isSameTable ? now.attribute(column.origin().number()) : Optional.empty();
     }
 
-    /** The columns whose values the store takes. */
+    /** The columns whose values the store wants. */
     public Stream<StoredColumn> kept() {
         return columns.stream().filter(StoredColumn::isKept);
     }
 
-    /** The columns whose values the store takes, that were dropped, and whose names no other column has taken. */
+    /** The kept columns that were dropped, and whose names no other column has taken. */
     public Stream<StoredColumn> gone() {
-        return kept().filter(column -> presentFormOf(column).isEmpty()
-                && column.names().allMatch(name -> now.attribute(name).isEmpty()));
+        return kept().filter(column -> presentFormOf(column).isEmpty() && takenName(column).isEmpty());
+    }
+
+    /** A present or former name of a column that another has taken since the store was given its definition. */
+    public Optional<String> takenName(StoredColumn column) {
+        List<String> stored = table.relation().schema().names();
+        return column.names()
+                .filter(name -> name.equals(column.name()) || !stored.contains(name))
+                .filter(name -> now.attribute(name)
+                        .filter(holder -> !presentFormOf(column).equals(Optional.of(holder)))
+                        .isPresent())
+                .findFirst();
     }
 
     /** For people, the first difference in the table's name or in a column that the store keeps. */
     public Optional<String> difference() {
+        return differenceAmong(kept());
+    }
+
+    /** Whether nothing has changed but that columns are {@link #gone}. */
+    public boolean differsOnlyInGone() {
+        List<StoredColumn> gone = gone().toList();
+        return differenceAmong(kept().filter(column -> !gone.contains(column))).isEmpty();
+    }
+
+    private Optional<String> differenceAmong(Stream<StoredColumn> compared) {
         RelationName name = table.name();
         return name.name().equals(now.name().name())
                         && (name.schema() == null
                                 || name.schema().equals(now.name().schema()))
-                ? kept().flatMap(column -> differenceIn(column).stream()).findFirst()
+                ? compared.flatMap(column -> differenceIn(column).stream()).findFirst()
                 : Optional.of("the table " + name + " was renamed to " + now.name());
     }
 
@@ -100,21 +120,33 @@ public final class DefinitionChange {
         return Optional.of("the column " + before.name() + " of " + table.name() + " " + difference);
     }
 
+    /** The table under its present definition, for stored values that still stand. It is yet to be given its origin. */
+    public TypedTable redefinedInPlace(PostgresSession session, String cause) {
+        return redefined(session, lenientRelation(), cause);
+    }
+
     /**
-     * The table with its present stamps, for stored values that still stand. If there is a {@link #difference}, it is redefined
-     * too.
+     * The table's origin with its present stamps, for stored values that still stand.
      *
+     * @param isRedefined whether it is for the present columns, and not the stored ones
      * @param rewritten see {@link TableOrigin#updatedTo}
      * @param trigger see {@link DdlTrigger#stamp}
      */
-    public TypedTable inPlace(PostgresSession session, Publication publication, Set<Long> rewritten, long trigger) {
-        Optional<String> difference = difference();
-        TableOrigin present = TableOrigin.capture(
-                now, difference.isPresent() ? presentOrigins() : storedOrigins(), publication, trigger);
-        return difference
-                .map(cause -> redefined(session, lenientRelation(), cause))
-                .orElse(table)
-                .withOrigin(TableOrigin.of(table).updatedTo(present, rewritten).text());
+    public TableOrigin originInPlace(boolean isRedefined, Publication publication, Set<Long> rewritten, long trigger) {
+        List<ColumnOrigin> origins = isRedefined
+                ? now.attributes().stream().map(this::originInPlace).toList()
+                : columns.stream()
+                        .map(column -> presentFormOf(column)
+                                .filter(unused -> column.isKept())
+                                .map(this::originInPlace)
+                                .orElse(column.origin()))
+                        .toList();
+        return TableOrigin.of(table).updatedTo(TableOrigin.capture(now, origins, publication, trigger), rewritten);
+    }
+
+    private ColumnOrigin originInPlace(Attribute attribute) {
+        StoredColumn before = predecessors.get(attribute.number());
+        return before == null ? originOf(attribute) : originOf(attribute).succeeding(before.origin(), attribute);
     }
 
     /** The stream is behind the catalog, so a column stays nullable and a table stays keyless even if it no longer is. */
@@ -145,7 +177,8 @@ public final class DefinitionChange {
                         session,
                         now.relation(),
                         difference().orElse("the definition of " + table.name() + " has changed"));
-        return present.withOrigin(TableOrigin.capture(now, presentOrigins(), publication, DdlTrigger.stamp(session))
+        List<ColumnOrigin> origins = now.attributes().stream().map(this::originOf).toList();
+        return present.withOrigin(TableOrigin.capture(now, origins, publication, DdlTrigger.stamp(session))
                 .text());
     }
 
@@ -193,29 +226,12 @@ public final class DefinitionChange {
         return renamed;
     }
 
-    /** The origin of each present column. */
-    private List<ColumnOrigin> presentOrigins() {
-        return now.attributes().stream()
-                .map(attribute -> {
-                    List<String> formerNames = new ArrayList<>();
-                    StoredColumn before = predecessors.get(attribute.number());
-                    if (before != null) {
-                        before.names().distinct().forEach(formerNames::add);
-                        formerNames.remove(attribute.name());
-                    }
-                    return ColumnOrigin.of(attribute, now, formerNames);
-                })
+    private ColumnOrigin originOf(Attribute attribute) {
+        List<String> formerNames = Stream.ofNullable(predecessors.get(attribute.number()))
+                .flatMap(StoredColumn::names)
+                .filter(name -> !name.equals(attribute.name()))
+                .distinct()
                 .toList();
-    }
-
-    /** The origin of each stored column, with its present stamps. It serves where there is no {@link #difference}. */
-    private List<ColumnOrigin> storedOrigins() {
-        return columns.stream()
-                .map(column -> presentFormOf(column)
-                        .filter(unused -> column.isKept())
-                        .map(attribute ->
-                                ColumnOrigin.of(attribute, now, column.origin().formerNames()))
-                        .orElse(column.origin()))
-                .toList();
+        return ColumnOrigin.of(attribute, now, formerNames);
     }
 }

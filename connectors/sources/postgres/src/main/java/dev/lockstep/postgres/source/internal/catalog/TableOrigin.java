@@ -112,6 +112,12 @@ public record TableOrigin(
                 pairs(parts.group(10)));
     }
 
+    /** Parses only the columns, since a decoder needs them for each of what may be thousands of partitions. */
+    static List<ColumnOrigin> columnsOf(TypedTable table) {
+        int end = table.origin().indexOf(" |");
+        return of(end < 0 ? table : table.withOrigin(table.origin().substring(0, end))).columns;
+    }
+
     private static Map<Long, Long> pairs(@Nullable String text) {
         return words(text).map(TableOrigin::numbersOf).collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
     }

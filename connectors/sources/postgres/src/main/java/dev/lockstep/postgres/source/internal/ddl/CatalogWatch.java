@@ -54,6 +54,9 @@ public final class CatalogWatch implements Fence {
     /** By table, a marker by which the trigger's message must have come. Without one, the review is repeated there. */
     private final Map<Integer, Long> deferred = new HashMap<>();
 
+    /** By table, until when the views of its dropped columns wait for others to take the names. */
+    private final Map<Integer, Deadline> graces = new HashMap<>();
+
     /** By table, the message at which it failed in the open transaction. */
     private final Map<Integer, DdlMessage> reached = new HashMap<>();
 
@@ -119,40 +122,59 @@ public final class CatalogWatch implements Fence {
 
     /** @param due the tables whose DDL the stream has reached, by number */
     private VisibleTransactions review(Map<Integer, DdlMessage> due) {
-        List<TypedTable> tables = context.followed();
         List<TableReview.Verdict> verdicts = new ArrayList<>();
         List<TableDefinition> definitions = new ArrayList<>();
         List<RelationName> otherNames = new ArrayList<>();
-
-        // A failure ends the session, and with it the transaction.
-        session.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
-        publication.requireWhole();
-        TableReview review = new TableReview(context.store(), session, publication, DdlTrigger.stamp(session));
-        for (TypedTable table : tables) {
-            Set<RelationName> names = context.store().namesInUse(table);
-            Optional<TableDefinition> now = TableDefinition.find(session, table, names);
-            verdicts.add(review.of(table, now, Optional.ofNullable(due.get(table.number()))));
-            now.ifPresent(found -> {
-                definitions.add(found);
-                names.stream().filter(name -> !name.equals(found.name())).forEach(otherNames::add);
-            });
+        TableReview review;
+        CatalogLook look;
+        CatalogLook.Result result;
+        try (OneSnapshot unused = new OneSnapshot(session)) {
+            publication.requireWhole();
+            review = new TableReview(context.store(), session, publication, DdlTrigger.stamp(session), expiredGraces());
+            for (TypedTable table : context.followed()) {
+                Set<RelationName> names = context.store().namesInUse(table);
+                Optional<TableDefinition> now = TableDefinition.find(session, table, names);
+                verdicts.add(review.of(table, now, Optional.ofNullable(due.get(table.number()))));
+                now.ifPresent(found -> {
+                    definitions.add(found);
+                    names.stream().filter(name -> !name.equals(found.name())).forEach(otherNames::add);
+                });
+            }
+            look = new CatalogLook(session, publication, definitions, otherNames);
+            result = look.take(context.stop());
         }
-        CatalogLook look = new CatalogLook(session, publication, definitions, otherNames);
-        CatalogLook.Result result = look.take(context.stop());
-        session.execute("COMMIT");
-
         apply(verdicts);
-        // The tables that the reports have changed get one more review, which finds nothing new unless more DDL has
-        // run.
-        reviewed = new Reviewed(tables, look, result.stamps(), review.trigger());
+        // Only this thread gives the store a table to follow, so it has none that the look leaves out.
+        reviewed = new Reviewed(context.followed(), look, result.stamps(), review.trigger());
         visible = result.visible();
         return visible;
+    }
+
+    /** Makes a session's queries see the same catalog. */
+    private record OneSnapshot(PostgresSession session) implements AutoCloseable {
+        OneSnapshot {
+            session.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+        }
+
+        @Override
+        public void close() {
+            session.execute("COMMIT");
+        }
+    }
+
+    private Set<Integer> expiredGraces() {
+        return graces.entrySet().stream()
+                .filter(grace -> grace.getValue().hasPassed())
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
     }
 
     /** Repairs come first, so that no view is planned again while one of its tables is wrong. */
     private void apply(List<TableReview.Verdict> verdicts) {
         Map<Integer, Long> markers = new HashMap<>(deferred);
         deferred.clear();
+        Map<Integer, Deadline> running = new HashMap<>(graces);
+        graces.clear();
         List<TableReview.InPlace> standing = new ArrayList<>();
         for (TableReview.Verdict verdict : verdicts) {
             if (verdict instanceof TableReview.Repair repair) {
@@ -163,8 +185,18 @@ public final class CatalogWatch implements Fence {
                 deferred.put(table, markers.computeIfAbsent(table, unused -> ReplicationSlot.emitMarker(session)));
             } else if (verdict instanceof TableReview.InPlace inPlace) {
                 standing.add(inPlace);
+                if (!inPlace.awaited().isEmpty()) {
+                    TypedTable table = inPlace.table();
+                    graces.put(table.number(), running.getOrDefault(table.number(), GracePeriod.start(context)));
+                    ReporterDetails.of(context.reporter())
+                            .awaitColumns(table, inPlace.awaited(), TableReview.dropped(inPlace.awaited()) + " from " + table.name());
+                }
             }
         }
+        updateInPlace(standing);
+    }
+
+    private void updateInPlace(List<TableReview.InPlace> standing) {
         List<TypedTable> redefined = new ArrayList<>();
         for (TableReview.InPlace inPlace : standing) {
             if (inPlace.next().redefinition().isPresent()) {
@@ -209,6 +241,9 @@ public final class CatalogWatch implements Fence {
                     .filter(table -> !position.isBefore(table.getValue()))
                     .collect(Collectors.toMap(Map.Entry::getKey, table -> DdlMessage.NONE)));
         }
+        if (!graces.isEmpty() && !expiredGraces().isEmpty()) {
+            review(Map.of());
+        }
         if (!context.wanted().isEmpty() && nextPruning.hasPassed()) {
             prune(context.wanted());
         }
@@ -216,7 +251,7 @@ public final class CatalogWatch implements Fence {
 
     @Override
     public boolean isSettled() {
-        return deferred.isEmpty();
+        return deferred.isEmpty() && graces.isEmpty();
     }
 
     /** The look leaves out the trigger, which matters only once there is DDL. So its installation is noticed here. */

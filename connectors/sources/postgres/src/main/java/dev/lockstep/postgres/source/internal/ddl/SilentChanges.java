@@ -87,14 +87,7 @@ public final class SilentChanges {
 
     /** A view reads whichever column has the name in its SQL, which may be one that the column has since given up. */
     private Optional<String> inName(StoredColumn column) {
-        List<String> stored = table.relation().schema().names();
-        return column.names()
-                .filter(name -> name.equals(column.name()) || !stored.contains(name))
-                .filter(name -> now.attribute(name)
-                        .filter(holder -> holder.number() != column.origin().number())
-                        .isPresent())
-                .findFirst()
-                .map(name -> "another column has taken the name " + name);
+        return change.takenName(column).map(name -> "another column has taken the name " + name);
     }
 
     private Optional<String> inColumn(StoredColumn column) {

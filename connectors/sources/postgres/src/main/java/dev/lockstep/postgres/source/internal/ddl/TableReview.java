@@ -1,5 +1,7 @@
 package dev.lockstep.postgres.source.internal.ddl;
 
+import java.util.TreeSet;
+import dev.lockstep.postgres.source.internal.catalog.StoredColumn;
 import dev.lockstep.format.error.Finding;
 import dev.lockstep.postgres.source.internal.catalog.DdlTrigger;
 import dev.lockstep.postgres.source.internal.catalog.DefinitionChange;
@@ -22,8 +24,9 @@ import java.util.stream.Collectors;
  * Decides what the catalog means for the followed tables. It only reads, so that all its answers can come from one snapshot.
  *
  * @param trigger see {@link DdlTrigger#stamp}
+ * @param expired the tables whose {@link GracePeriod} is over, by number
  */
-record TableReview(StoreDetails store, PostgresSession session, Publication publication, long trigger) {
+record TableReview(StoreDetails store, PostgresSession session, Publication publication, long trigger, Set<Integer> expired) {
     /** What is to be done with one table. */
     sealed interface Verdict {}
 
@@ -37,8 +40,9 @@ record TableReview(StoreDetails store, PostgresSession session, Publication publ
      * Its stored values stand, apart from those of some partitions.
      *
      * @param next with its present origin, and with its present definition if that matters
+     * @param awaited the columns that are gone, and whose readers wait for another to take the name
      */
-    record InPlace(TypedTable table, TypedTable next, TableDefinition now, Map<Long, String> rewritten)
+    record InPlace(TypedTable table, TypedTable next, TableDefinition now, Map<Long, String> rewritten, Set<String> awaited)
             implements Verdict {}
 
     /** @param reached present once the stream has reached the DDL, with what the trigger said of it */
@@ -48,7 +52,7 @@ record TableReview(StoreDetails store, PostgresSession session, Publication publ
         boolean mayDefer = reached.isEmpty()
                 && trigger != DdlTrigger.ABSENT
                 && trigger == origin.trigger()
-                && store.namesInUse(table).equals(Set.of(table.name()));
+                && (store.namesInUse(table).equals(Set.of(table.name())) || found.filter(now -> now.oid() == origin.table()).isPresent());
         if (found.isEmpty()) {
             return mayDefer ? new Deferral(table) : new Repair(table, "it was dropped");
         }
@@ -59,8 +63,10 @@ record TableReview(StoreDetails store, PostgresSession session, Publication publ
             return new Repair(table, unannounced.get());
         }
         DefinitionChange change = new DefinitionChange(table, now);
+        Set<String> awaited = awaitedColumns(table, change);
         Optional<String> cause = changes.inDefinition()
-                .or(() -> missingColumn(table, change))
+                // No definition can have the other differences and still have these columns.
+                .or(() -> Optional.of(awaited).filter(unused -> !awaited.isEmpty() && !change.differsOnlyInGone()).map(TableReview::dropped))
                 .or(() -> PostgresTableRequirements.ofStream(session, table, now).stream()
                         .map(Finding::problem)
                         .findFirst())
@@ -73,17 +79,23 @@ record TableReview(StoreDetails store, PostgresSession session, Publication publ
                 .filter(partition -> message.unlogged().contains(partition.oid()))
                 .forEach(partition ->
                         rewritten.put(partition.oid(), "the partition " + partition.sqlName() + " was unlogged")));
-        return mayDefer && (!rewritten.isEmpty() || !origin.partitions().equals(stampsOf(now.partitions())))
-                ? new Deferral(table)
-                : new InPlace(table, change.inPlace(session, publication, rewritten.keySet(), trigger), now, rewritten);
+        if (mayDefer && (!rewritten.isEmpty() || !table.altered().containsAll(awaited) || !origin.partitions().equals(stampsOf(now.partitions())))) {
+            return new Deferral(table);
+        }
+        Optional<TypedTable> redefined = change.difference()
+                .filter(unused -> awaited.isEmpty())
+                .map(difference -> change.redefinedInPlace(session, difference));
+        TableOrigin next = change.originInPlace(redefined.isPresent(), publication, rewritten.keySet(), trigger);
+        return new InPlace(table, redefined.orElse(table).withOrigin(next.text()), now, rewritten, awaited);
     }
 
-    /** Its views wait in the repair, since the next transaction of a migration may give the name to another column. */
-    private Optional<String> missingColumn(TypedTable table, DefinitionChange change) {
-        return change.gone()
-                .filter(column -> store.isRead(table, column.name()))
-                .findFirst()
-                .map(column -> "the column " + column.name() + " was dropped");
+    private Set<String> awaitedColumns(TypedTable table, DefinitionChange change) {
+        Set<String> gone = change.gone().map(StoredColumn::name).collect(Collectors.toCollection(TreeSet::new));
+        return !expired.contains(table.number()) && gone.stream().anyMatch(column -> store.isRead(table, column)) ? gone : Set.of();
+    }
+
+    static String dropped(Set<String> columns) {
+        return (columns.size() == 1 ? "the column %s was dropped" : "the columns %s were dropped").formatted(String.join(", ", columns));
     }
 
     /** The DDL of which only the trigger can tell, since later DDL has removed every sign of it. */

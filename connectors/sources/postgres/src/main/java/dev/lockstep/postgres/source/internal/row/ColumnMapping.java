@@ -58,7 +58,7 @@ public record ColumnMapping(List<Integer> places) {
                 table,
                 new ColumnPlaces(table, sent, catalog)::of,
                 place -> sent.get(place).column().type(),
-                StoredColumn::isKept);
+                StoredColumn::isFilled);
     }
 
     private static ColumnMapping of(
@@ -68,7 +68,7 @@ public record ColumnMapping(List<Integer> places) {
             Predicate<StoredColumn> isRequired) {
         List<Integer> places = new ArrayList<>();
         for (StoredColumn column : StoredColumn.allOf(table)) {
-            int place = column.isKept() ? placeOf.applyAsInt(column) : NOT_SENT;
+            int place = column.isFilled() ? placeOf.applyAsInt(column) : NOT_SENT;
             boolean fits = place != NOT_SENT
                     && fits(typeAt.apply(place), column.column().type());
             if (!fits && isRequired.test(column)) {

@@ -1,5 +1,6 @@
 package dev.lockstep.postgres.source.internal.snapshot;
 
+import dev.lockstep.postgres.source.internal.ddl.GracePeriod;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.database.internal.DatabaseSnapshot;
@@ -46,12 +47,6 @@ import org.jspecify.annotations.Nullable;
 public final class PostgresLateTable implements LateTable<ChangeEvent> {
     private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration NOTICEABLE_WAIT = Duration.ofSeconds(1);
-
-    /** How long a table, or a column that a view reads, may be gone between two steps of a migration. */
-    private static final Duration GRACE_PERIOD = Duration.ofSeconds(5);
-
-    /** A run that ends by itself has a caller who waits for it. */
-    private static final Duration GRACE_PERIOD_UNTIL_IDLE = Duration.ofMillis(500);
 
     private final FollowContext context;
     private final PostgresSession session;
@@ -102,7 +97,7 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
 
     /** Gives a table that is in repair some time to have all that its views read again. */
     private TableDefinition awaitDefinition(PostgresSession own, StopSignal stop) {
-        Deadline grace = Deadline.after(context.untilIdle() ? GRACE_PERIOD_UNTIL_IDLE : GRACE_PERIOD);
+        Deadline grace = GracePeriod.start(context);
         while (true) {
             Optional<TableDefinition> table = TableDefinition.find(own, wanted, names);
             boolean isWhole = table.filter(now -> new DefinitionChange(wanted, now)
