@@ -104,6 +104,7 @@ class PostgresMigrationsTest {
         cli.catchUp(database.url());
         takeAllSteps();
         assertNeverWrong();
+        cli.call("verify", "--source", database.url()).succeeded();
     }
 
     @Test

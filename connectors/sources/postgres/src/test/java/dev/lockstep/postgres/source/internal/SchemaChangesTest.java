@@ -1,8 +1,11 @@
 package dev.lockstep.postgres.source.internal;
 
+import dev.lockstep.spi.Notices;
+import java.util.concurrent.atomic.AtomicBoolean;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.testing.ScratchPostgres;
@@ -167,6 +170,29 @@ class SchemaChangesTest {
                 () -> assertThat(store.tables()).map(TypedTable::relation).containsExactly(rig.table("t")));
         following.stop();
         rig.assertMirrored(store);
+    }
+
+    @Test
+    void ddlThatWaitedForACopyHasTheTableCopiedAgain() {
+        rig.execute("""
+                CREATE TABLE t (id int PRIMARY KEY, n int); INSERT INTO t SELECT generate_series(1, 100), 1;
+                CREATE TABLE other (id int PRIMARY KEY)""");
+        MemoryStore store = rig.capture("other");
+        store.want(rig.table("t"));
+        AtomicBoolean hasMigrated = new AtomicBoolean();
+        // The notice comes on the follower's thread, after the snapshot was taken and before its rows are stored.
+        Notices migrating = notice -> {
+            if (notice.startsWith("Taking a snapshot") && !hasMigrated.getAndSet(true)) {
+                rig.execute("ALTER TABLE t ALTER n TYPE bigint USING 7");
+            }
+        };
+        PostgresAddress address = PostgresAddress.parse(rig.database.url());
+        try (PostgresSource source = new PostgresSource(address, migrating, Rig.QUICK)) {
+            source.run(store, true);
+        }
+
+        assertThat(store.flushed()).hasSize(2);
+        assertThat(store.rows(1)).hasSize(100).allMatch(row -> row.get(1).equals("7"));
     }
 
     @Test

@@ -37,8 +37,10 @@ final class CatalogLook {
               to_regclass('pg_publication_namespace') IS NOT NULL AS publishes_schemas,
               quote_literal(?::text[]) AS other_tables, quote_literal(?::text[]) AS other_schemas""";
 
-    /** Looks take the server at most this share of the time. Spacing them loses nothing, since each covers all before it. */
-    private static final int TIME_PER_LOOK = 16;
+    /** Under load, looks are this many times as far apart as they are long. That loses nothing, since each covers all before it. */
+    private static final int SPACING = 16;
+
+    private static final long LEAST_SPACING_NANOS = Duration.ofMillis(2).toNanos();
 
     /** How many may follow each other without a pause, so that transactions which come in a burst do not wait. */
     private static final int BURST = 32;
@@ -46,8 +48,8 @@ final class CatalogLook {
     private final PostgresSession session;
     private final String statement;
 
-    /** What the fastest look took. The others say more about how busy the machines were. */
-    private long costNanos = Long.MAX_VALUE;
+    /** Goes by the fastest look, since the others say more about how busy the machines were. */
+    private long spacingNanos = Long.MAX_VALUE;
 
     /** When the looks so far will have been paid for, as {@link System#nanoTime}. */
     private long paidAt = System.nanoTime();
@@ -115,15 +117,15 @@ final class CatalogLook {
 
     Result take(StopSignal stop) {
         long debt = paidAt - System.nanoTime();
-        if (debt / (BURST * TIME_PER_LOOK) > costNanos) {
-            stop.pause(Duration.ofNanos(debt - BURST * TIME_PER_LOOK * costNanos));
+        if (debt / BURST > spacingNanos) {
+            stop.pause(Duration.ofNanos(debt - BURST * spacingNanos));
         }
         long start = System.nanoTime();
         Result result = session.queryOne(
                 statement, row -> new Result(new VisibleTransactions(row.getString(1)), row.getString(2)));
         long end = System.nanoTime();
-        costNanos = Math.min(costNanos, end - start);
-        paidAt = (debt > 0 ? paidAt : end) + TIME_PER_LOOK * costNanos;
+        spacingNanos = Math.max(LEAST_SPACING_NANOS, Math.min(spacingNanos, SPACING * (end - start)));
+        paidAt = (debt > 0 ? paidAt : end) + spacingNanos;
         return result;
     }
 }
