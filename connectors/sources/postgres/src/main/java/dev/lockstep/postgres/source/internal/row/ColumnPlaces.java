@@ -34,8 +34,9 @@ final class ColumnPlaces {
             return sent.indexOf(column.name());
         }
         int place = column.origin().place();
-        // A column moves only when one before it is dropped.
-        if (hasOrder && place == column.origin().number() - 1 && place < sent.size()) {
+        // It has never moved if no column before it was dropped, unless one was generated once.
+        boolean isInPlace = hasOrder && place == column.origin().number() - 1 && place < sent.size();
+        if (isInPlace && (column.names().anyMatch(sent.get(place)::equals) || column.names().noneMatch(sent::contains))) {
             return place;
         }
         List<String> candidates = hasOrder
