@@ -104,7 +104,7 @@ class VerifySourceTest {
         bank.database().execute("ALTER TABLE accounts ALTER balance TYPE int USING balance + 1");
         assertThat(verify().succeeded().out()).contains("table public.accounts: equals the source's 100 rows");
 
-        bank.database().execute("ALTER TABLE branches RENAME TO offices");
+        bank.database().execute("DROP TABLE branches CASCADE");
 
         assertThat(verify().failedWith(ErrorCode.TABLE_NOT_COMPARED).err()).contains("table: public.branches");
         cli.call("verify", "spread", "--source", bank.url()).succeeded();

@@ -128,7 +128,7 @@ class JavaOperatorTest {
             assertThat(engine.verify()).isEmpty();
 
             database.execute("ALTER TABLE prices DROP cents; INSERT INTO prices VALUES (9, 9)");
-            awaitFailure(engine, "cents");
+            awaitFailure(engine, "the column cents");
         }
     }
 
@@ -140,19 +140,18 @@ class JavaOperatorTest {
             database.execute("ALTER TABLE prices DROP CONSTRAINT prices_pkey, ADD PRIMARY KEY (item, shop)");
             engine.activate("CREATE MATERIALIZED VIEW suppliers AS SELECT supplier FROM prices");
 
-            awaitFailure(engine, "shop");
+            awaitFailure(engine, "(item, shop)");
         }
     }
 
-    private static void awaitFailure(FlowEngine engine, String column) {
+    private static void awaitFailure(FlowEngine engine, String difference) {
         Cli.patiently()
                 .untilAsserted(() -> assertThat(engine.failures())
                         .singleElement()
                         .satisfies(error -> {
                             assertThat(error.code()).isEqualTo(ErrorCode.SCHEMA_CHANGED);
-                            assertThat(error.facts())
-                                    .containsEntry(Fact.VIEW, "v")
-                                    .containsEntry(Fact.COLUMN, column);
+                            assertThat(error.facts()).containsEntry(Fact.VIEW, "v");
+                            assertThat(error).hasMessageContaining(difference);
                         }));
     }
 }
