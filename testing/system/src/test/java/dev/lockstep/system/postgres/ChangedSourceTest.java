@@ -11,8 +11,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The source changes its schema, loses the slot or is another database, and the way out works. */
 class ChangedSourceTest {
@@ -44,7 +42,8 @@ class ChangedSourceTest {
         assertThat(run(bank).failedWith(ErrorCode.SCHEMA_CHANGED).err())
                 .contains("view: everything", "column: note")
                 .doesNotContain("Taking a snapshot");
-        assertThat(cli.revisions("spread")).noneMatch(revision -> revision.commit().containsKey("repair"));
+        assertThat(cli.revisions("spread"))
+                .noneMatch(revision -> revision.commit().containsKey("repair"));
         cli.call("rebuild", "everything", "--source", bank.url()).succeeded();
 
         assertThat(cli.jsonLines("show", "everything")).containsExactlyInAnyOrderElementsOf(bank.answer(everything));

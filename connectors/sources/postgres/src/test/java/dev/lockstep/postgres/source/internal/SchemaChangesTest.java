@@ -1,12 +1,11 @@
 package dev.lockstep.postgres.source.internal;
 
-import dev.lockstep.spi.Notices;
-import java.util.concurrent.atomic.AtomicBoolean;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
+import dev.lockstep.spi.Notices;
 import dev.lockstep.spi.internal.source.TypedTable;
 import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
@@ -15,6 +14,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -89,7 +89,7 @@ class SchemaChangesTest {
                 "ALTER TABLE @ ALTER c DROP NOT NULL; UPDATE @ SET c = NULL WHERE id = 2",
                 "ALTER TYPE # ADD VALUE 'm' AFTER 's'; UPDATE @ SET size = 'm' WHERE id = 1; ALTER TYPE # ADD VALUE 'xl'",
                 "CREATE DOMAIN #_b AS int; ALTER TABLE @ ALTER b TYPE #_b, ALTER c TYPE varchar(6); UPDATE @ SET b = 3",
-"ALTER TABLE @ DROP b; DELETE FROM @ WHERE id = 2");
+                "ALTER TABLE @ DROP b; DELETE FROM @ WHERE id = 2");
         MemoryStore store =
                 after(Stream.concat(harmless.stream(), redefining.stream()).toList());
 
@@ -133,10 +133,11 @@ class SchemaChangesTest {
 
     @Test
     void aChangeThatOnlyTheStreamShowsIsRepairedFromThere() {
-        MemoryStore store =
-                after(List.of("ALTER TABLE @ DROP CONSTRAINT @_pkey, ADD PRIMARY KEY (a); UPDATE @ SET id = 3 - id;"
-                        + "ALTER TABLE @ DROP CONSTRAINT @_pkey, ADD PRIMARY KEY (id)",
-                "ALTER TYPE # ADD VALUE 'm'; UPDATE @ SET size = 'm'; ALTER TYPE # RENAME VALUE 'm' TO 'xl'; ALTER TYPE # ADD VALUE 'm'"));
+        MemoryStore store = after(
+                List.of(
+                        "ALTER TABLE @ DROP CONSTRAINT @_pkey, ADD PRIMARY KEY (a); UPDATE @ SET id = 3 - id;"
+                                + "ALTER TABLE @ DROP CONSTRAINT @_pkey, ADD PRIMARY KEY (id)",
+                        "ALTER TYPE # ADD VALUE 'm'; UPDATE @ SET size = 'm'; ALTER TYPE # RENAME VALUE 'm' TO 'xl'; ALTER TYPE # ADD VALUE 'm'"));
 
         assertThat(store.repairs).map(MemoryStore.Repair::versions).containsExactly(2, 3);
         assertKeptColumnsMirrored(store);

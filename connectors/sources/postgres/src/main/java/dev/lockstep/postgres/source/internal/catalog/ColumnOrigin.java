@@ -1,20 +1,18 @@
 package dev.lockstep.postgres.source.internal.catalog;
 
-import java.util.stream.LongStream;
-import java.util.StringJoiner;
-import java.util.ArrayList;
-import java.util.TreeMap;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition.Attribute;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition.Label;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
 
 /**
  * One column of a {@link TableOrigin}. Its text is its numbers, its former names and its recent labels, parted by colons.
@@ -60,12 +58,15 @@ public record ColumnOrigin(
 
     /** With the recent labels of an earlier origin of the same column, and those that are new since. */
     ColumnOrigin succeeding(ColumnOrigin earlier, Attribute attribute) {
-        List<Label> added = attribute.labels().stream().filter(label -> label.oid() > earlier.newestLabel).toList();
+        List<Label> added = attribute.labels().stream()
+                .filter(label -> label.oid() > earlier.newestLabel)
+                .toList();
         Map<String, Long> recent = new TreeMap<>(earlier.recentLabels);
         if (added.size() > 1) {
             added.forEach(label -> recent.put(label.text(), label.stamp()));
         }
-        return new ColumnOrigin(number, place, type, modifier, stamp, newestLabel, labelsStamp, collation, formerNames, recent);
+        return new ColumnOrigin(
+                number, place, type, modifier, stamp, newestLabel, labelsStamp, collation, formerNames, recent);
     }
 
     private static long stampOf(List<Label> labels) {
@@ -111,7 +112,16 @@ public record ColumnOrigin(
 
     String text() {
         StringJoiner text = new StringJoiner(":");
-        LongStream.of(number, place, type, modifier, stamp.transaction(), newestLabel, stamp.content(), labelsStamp, collation)
+        LongStream.of(
+                        number,
+                        place,
+                        type,
+                        modifier,
+                        stamp.transaction(),
+                        newestLabel,
+                        stamp.content(),
+                        labelsStamp,
+                        collation)
                 .forEach(each -> text.add(Long.toString(each)));
         formerNames.forEach(name -> text.add(URLEncoder.encode(name, UTF_8)));
         recentLabels.forEach((label, written) -> text.add(URLEncoder.encode(label, UTF_8) + "=" + written));

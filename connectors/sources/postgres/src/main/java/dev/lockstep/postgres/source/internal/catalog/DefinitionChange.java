@@ -10,7 +10,6 @@ import dev.lockstep.postgres.source.internal.server.PostgresLocale;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.spi.internal.source.Redefinition;
 import dev.lockstep.spi.internal.source.TypedTable;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -64,7 +63,8 @@ public final class DefinitionChange {
 
     /** The kept columns that were dropped, and whose names no other column has taken. */
     public Stream<StoredColumn> gone() {
-        return kept().filter(column -> presentFormOf(column).isEmpty() && takenName(column).isEmpty());
+        return kept().filter(column ->
+                presentFormOf(column).isEmpty() && takenName(column).isEmpty());
     }
 
     /** A present or former name of a column that another has taken since the store was given its definition. */
@@ -177,7 +177,8 @@ public final class DefinitionChange {
                         session,
                         now.relation(),
                         difference().orElse("the definition of " + table.name() + " has changed"));
-        List<ColumnOrigin> origins = now.attributes().stream().map(this::originOf).toList();
+        List<ColumnOrigin> origins =
+                now.attributes().stream().map(this::originOf).toList();
         return present.withOrigin(TableOrigin.capture(now, origins, publication, DdlTrigger.stamp(session))
                 .text());
     }

@@ -156,14 +156,15 @@ public record TableDefinition(
     /**
      * The same, for a table that may have been renamed before.
      *
-     * @param names those by which views know it. Another table stands for it only if that has the one name which they all use.
+     * @param names those by which views know it. Another table stands for it if that has the one name which they all use, or
+     *     else the name that it has last had.
      */
     public static Optional<TableDefinition> find(PostgresSession session, TypedTable table, Set<RelationName> names) {
         return (names.size() == 1 ? read(session, names.iterator().next()) : Optional.<TableDefinition>empty())
+                .or(() -> read(session, table.name()))
                 .or(() -> table.origin().isEmpty()
                         ? Optional.empty()
-                        : read(session, TableOrigin.of(table).table()))
-                .or(() -> read(session, table.name()));
+                        : read(session, TableOrigin.of(table).table()));
     }
 
     /** As {@link #find}, but throws SCHEMA_CHANGED if the table is gone. */

@@ -189,7 +189,10 @@ public final class CatalogWatch implements Fence {
                     TypedTable table = inPlace.table();
                     graces.put(table.number(), running.getOrDefault(table.number(), GracePeriod.start(context)));
                     ReporterDetails.of(context.reporter())
-                            .awaitColumns(table, inPlace.awaited(), TableReview.dropped(inPlace.awaited()) + " from " + table.name());
+                            .awaitColumns(
+                                    table,
+                                    inPlace.awaited(),
+                                    TableReview.dropped(inPlace.awaited()) + " from " + table.name());
                 }
             }
         }

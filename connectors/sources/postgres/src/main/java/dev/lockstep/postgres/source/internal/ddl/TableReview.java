@@ -1,12 +1,11 @@
 package dev.lockstep.postgres.source.internal.ddl;
 
-import java.util.TreeSet;
-import dev.lockstep.postgres.source.internal.catalog.StoredColumn;
 import dev.lockstep.format.error.Finding;
 import dev.lockstep.postgres.source.internal.catalog.DdlTrigger;
 import dev.lockstep.postgres.source.internal.catalog.DefinitionChange;
 import dev.lockstep.postgres.source.internal.catalog.Partition;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
+import dev.lockstep.postgres.source.internal.catalog.StoredColumn;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
@@ -26,7 +26,8 @@ import java.util.stream.Collectors;
  * @param trigger see {@link DdlTrigger#stamp}
  * @param expired the tables whose {@link GracePeriod} is over, by number
  */
-record TableReview(StoreDetails store, PostgresSession session, Publication publication, long trigger, Set<Integer> expired) {
+record TableReview(
+        StoreDetails store, PostgresSession session, Publication publication, long trigger, Set<Integer> expired) {
     /** What is to be done with one table. */
     sealed interface Verdict {}
 
@@ -42,7 +43,8 @@ record TableReview(StoreDetails store, PostgresSession session, Publication publ
      * @param next with its present origin, and with its present definition if that matters
      * @param awaited the columns that are gone, and whose readers wait for another to take the name
      */
-    record InPlace(TypedTable table, TypedTable next, TableDefinition now, Map<Long, String> rewritten, Set<String> awaited)
+    record InPlace(
+            TypedTable table, TypedTable next, TableDefinition now, Map<Long, String> rewritten, Set<String> awaited)
             implements Verdict {}
 
     /** @param reached present once the stream has reached the DDL, with what the trigger said of it */
@@ -52,7 +54,8 @@ record TableReview(StoreDetails store, PostgresSession session, Publication publ
         boolean mayDefer = reached.isEmpty()
                 && trigger != DdlTrigger.ABSENT
                 && trigger == origin.trigger()
-                && (store.namesInUse(table).equals(Set.of(table.name())) || found.filter(now -> now.oid() == origin.table()).isPresent());
+                && (store.namesInUse(table).equals(Set.of(table.name()))
+                        || found.filter(now -> now.oid() == origin.table()).isPresent());
         if (found.isEmpty()) {
             return mayDefer ? new Deferral(table) : new Repair(table, "it was dropped");
         }
@@ -66,7 +69,9 @@ record TableReview(StoreDetails store, PostgresSession session, Publication publ
         Set<String> awaited = awaitedColumns(table, change);
         Optional<String> cause = changes.inDefinition()
                 // No definition can have the other differences and still have these columns.
-                .or(() -> Optional.of(awaited).filter(unused -> !awaited.isEmpty() && !change.differsOnlyInGone()).map(TableReview::dropped))
+                .or(() -> Optional.of(awaited)
+                        .filter(unused -> !awaited.isEmpty() && !change.differsOnlyInGone())
+                        .map(TableReview::dropped))
                 .or(() -> PostgresTableRequirements.ofStream(session, table, now).stream()
                         .map(Finding::problem)
                         .findFirst())
@@ -79,7 +84,10 @@ record TableReview(StoreDetails store, PostgresSession session, Publication publ
                 .filter(partition -> message.unlogged().contains(partition.oid()))
                 .forEach(partition ->
                         rewritten.put(partition.oid(), "the partition " + partition.sqlName() + " was unlogged")));
-        if (mayDefer && (!rewritten.isEmpty() || !table.altered().containsAll(awaited) || !origin.partitions().equals(stampsOf(now.partitions())))) {
+        if (mayDefer
+                && (!rewritten.isEmpty()
+                        || !table.altered().containsAll(awaited)
+                        || !origin.partitions().equals(stampsOf(now.partitions())))) {
             return new Deferral(table);
         }
         Optional<TypedTable> redefined = change.difference()
@@ -91,11 +99,14 @@ record TableReview(StoreDetails store, PostgresSession session, Publication publ
 
     private Set<String> awaitedColumns(TypedTable table, DefinitionChange change) {
         Set<String> gone = change.gone().map(StoredColumn::name).collect(Collectors.toCollection(TreeSet::new));
-        return !expired.contains(table.number()) && gone.stream().anyMatch(column -> store.isRead(table, column)) ? gone : Set.of();
+        return !expired.contains(table.number()) && gone.stream().anyMatch(column -> store.isRead(table, column))
+                ? gone
+                : Set.of();
     }
 
     static String dropped(Set<String> columns) {
-        return (columns.size() == 1 ? "the column %s was dropped" : "the columns %s were dropped").formatted(String.join(", ", columns));
+        return (columns.size() == 1 ? "the column %s was dropped" : "the columns %s were dropped")
+                .formatted(String.join(", ", columns));
     }
 
     /** The DDL of which only the trigger can tell, since later DDL has removed every sign of it. */

@@ -36,7 +36,9 @@ final class ColumnPlaces {
         int place = column.origin().place();
         // It has never moved if no column before it was dropped, unless one was generated once.
         boolean isInPlace = hasOrder && place == column.origin().number() - 1 && place < sent.size();
-        if (isInPlace && (column.names().anyMatch(sent.get(place)::equals) || column.names().noneMatch(sent::contains))) {
+        if (isInPlace
+                && (column.names().anyMatch(sent.get(place)::equals)
+                        || column.names().noneMatch(sent::contains))) {
             return place;
         }
         List<String> candidates = hasOrder

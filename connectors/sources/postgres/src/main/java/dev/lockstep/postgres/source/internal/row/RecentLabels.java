@@ -41,7 +41,9 @@ public final class RecentLabels {
             boolean isOlder = (int) xid - label.stamp < 0;
             if (isOlder && !row.isNull(place) && !row.isUnchanged(place)) {
                 String text = new String(row.array(place), row.start(place), row.end(place) - row.start(place), UTF_8);
-                if (label.isInArray ? text.replace("\\", "").contains(label.text.replace("\\", "")) : text.equals(label.text)) {
+                if (label.isInArray
+                        ? text.replace("\\", "").contains(label.text.replace("\\", ""))
+                        : text.equals(label.text)) {
                     throw TableLoss.of(table, "a row has a label that may have been renamed since");
                 }
             }

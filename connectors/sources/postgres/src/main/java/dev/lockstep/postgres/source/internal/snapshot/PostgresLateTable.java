@@ -1,6 +1,5 @@
 package dev.lockstep.postgres.source.internal.snapshot;
 
-import dev.lockstep.postgres.source.internal.ddl.GracePeriod;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.database.internal.DatabaseSnapshot;
@@ -22,6 +21,7 @@ import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableLoss;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
+import dev.lockstep.postgres.source.internal.ddl.GracePeriod;
 import dev.lockstep.postgres.source.internal.ddl.SilentChanges;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.setup.PostgresServerRequirements;
