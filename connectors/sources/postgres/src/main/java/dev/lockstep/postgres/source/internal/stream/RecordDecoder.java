@@ -8,6 +8,7 @@ import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableLoss;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
 import dev.lockstep.postgres.source.internal.row.ColumnMapping;
+import dev.lockstep.postgres.source.internal.row.RecentLabels;
 import dev.lockstep.postgres.source.internal.row.SentColumn;
 import dev.lockstep.postgres.source.internal.row.SentRow;
 import dev.lockstep.postgres.source.internal.row.TextRowAligner;
@@ -38,6 +39,7 @@ public final class RecordDecoder {
         private final byte[] partition;
 
         private final TextRowAligner aligner;
+        private final RecentLabels recentLabels;
         private final boolean identifiesRows;
 
         RowFormat(SentRelation relation) {
@@ -53,12 +55,16 @@ public final class RecordDecoder {
                     .allMatch(place -> place == TableDefinition.NOT_SENT
                             || columns.get(place).identifiesRows());
             aligner = new TextRowAligner(table.relation(), mapping);
+            recentLabels = new RecentLabels(table, mapping);
         }
 
         TableChange decode(ChangeEvent event) {
             SentRow before = event.hasOldRow() ? newRow() : null;
             SentRow after = event.operation() == Operation.DELETE ? null : newRow();
             event.readRows(before, after);
+            if (after != null) {
+                recentLabels.requireNoneIn(after, event.transaction());
+            }
             // An old row has nulls in place of the columns that do not identify it.
             return new TableChange(
                     event.operation(),
