@@ -1,5 +1,7 @@
 package dev.lockstep.postgres.client.internal;
 
+import org.postgresql.PGConnection;
+import java.sql.ResultSet;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.error.ErrorCode;
@@ -48,18 +50,35 @@ public final class PostgresClient {
     /** The second half of {@link #connect}. It closes the connection if it fails. */
     public static Connection setUp(Connection connection, String settings, ErrorCode ifTooOld) throws SQLException {
         try (Statement statement = connection.createStatement()) {
-            int version = connection.getMetaData().getDatabaseMajorVersion();
-            if (version < OLDEST_VERSION) {
-                throw ifTooOld.error(
-                        "the server is PostgreSQL " + version + ", and Lockstep needs " + OLDEST_VERSION + " or later");
-            }
-            statement.execute((version < FIRST_WITH_TRANSACTION_TIMEOUT ? "" : "SET transaction_timeout = 0;")
-                    + SETTINGS
-                    + settings);
+            statement.execute(settingsFor(connection, ifTooOld) + settings);
             return connection;
         } catch (SQLException | RuntimeException e) {
             connection.close();
             throw e;
+        }
+    }
+
+    /** The SET statements that all of Lockstep's work needs, each on a line of its own. */
+    public static String settingsFor(Connection connection, ErrorCode ifTooOld) throws SQLException {
+        int version = connection.getMetaData().getDatabaseMajorVersion();
+        if (version < OLDEST_VERSION) {
+            throw ifTooOld.error(
+                    "the server is PostgreSQL " + version + ", and Lockstep needs " + OLDEST_VERSION + " or later");
+        }
+        return (version < FIRST_WITH_TRANSACTION_TIMEOUT ? "" : "SET transaction_timeout = 0;\n") + SETTINGS;
+    }
+
+    /** Whether the server itself has answered the login. A pooler makes up the process number that it gives there. */
+    public static boolean isDirect(Connection connection) throws SQLException {
+        return processOf(connection) == connection.unwrap(PGConnection.class).getBackendPID();
+    }
+
+    /** The server process that runs the connection's next statement. */
+    public static int processOf(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery("SELECT pg_backend_pid()")) {
+            row.next();
+            return row.getInt(1);
         }
     }
 

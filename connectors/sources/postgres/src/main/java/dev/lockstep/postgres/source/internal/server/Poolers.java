@@ -1,5 +1,6 @@
 package dev.lockstep.postgres.source.internal.server;
 
+import static dev.lockstep.postgres.client.internal.PostgresClient.processOf;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
@@ -37,11 +38,10 @@ final class Poolers {
      * to it, and reach the application's sessions instead, so call this before the first SET.
      */
     static void requireOwnProcess(Connection connection, PostgresAddress host) throws SQLException {
-        int process = processOf(connection);
-        // Whatever stands between makes up the number that it gives at login.
-        if (process == connection.unwrap(PGConnection.class).getBackendPID()) {
+        if (PostgresClient.isDirect(connection)) {
             return;
         }
+        int process = processOf(connection);
         try (Connection other = PostgresClient.logIn(host, PrimarySearch.quickly())) {
             for (int round = 0; round < ROUNDS; round++) {
                 if (processOf(other) == process || processOf(connection) != process) {
@@ -51,13 +51,7 @@ final class Poolers {
         }
     }
 
-    private static int processOf(Connection connection) throws SQLException {
-        try (Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery("SELECT pg_backend_pid()")) {
-            row.next();
-            return row.getInt(1);
-        }
-    }
+    
 
     private static LockstepException refusal(String fault) {
         return ErrorCode.SOURCE_SETUP.error("the address is that of a connection pooler, such as PgBouncer, which "
