@@ -1,5 +1,6 @@
 package dev.lockstep.cli.internal.run;
 
+import dev.lockstep.cli.internal.flow.SourceWait;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.access.Access;
@@ -168,7 +169,7 @@ public final class RunCommand implements Callable<Integer> {
         FlowEngine engine;
         try (FlightSqlServer flightServer = flight.open(guards);
                 HttpServer httpServer = http.open(guards, console)) {
-            engine = builder.build();
+            engine = untilIdle ? builder.build() : new SourceWait(store, console).build(builder);
             try (engine) {
                 if (httpServer != null) {
                     httpServer.serve(engine);

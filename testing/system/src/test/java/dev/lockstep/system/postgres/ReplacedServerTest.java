@@ -1,5 +1,9 @@
 package dev.lockstep.system.postgres;
 
+import dev.lockstep.format.error.ErrorCode;
+import java.util.function.Consumer;
+import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.cli.Cli;
@@ -72,6 +76,40 @@ class ReplacedServerTest {
         }
 
         assertThat(history()).containsExactly("change +1", "change +2", "repair -2", "change +3");
+    }
+
+    @Test
+    void aRunThatStartsInAnOutageWaitsIfItsStoreHasRevisions() throws IOException {
+        ScratchPostgres server = ScratchPostgres.shared();
+        ScratchDatabase database = server.createDatabase();
+        database.execute(NOTES);
+        Consumer<Boolean> allowConnections = allowed ->
+                server.database("postgres").execute("ALTER DATABASE " + database.name() + " ALLOW_CONNECTIONS " + allowed);
+        Object[] run = {"run", cli.flow(), "--source", database.url()};
+
+        allowConnections.accept(false);
+        cli.call(run).failedWith(ErrorCode.SOURCE_UNAVAILABLE);
+        allowConnections.accept(true);
+        cli.catchUp(database.url());
+        database.execute("INSERT INTO notes VALUES (2)");
+
+        allowConnections.accept(false);
+        assertThat(cli.inBackground(run).stop().failedWith(ErrorCode.SOURCE_UNAVAILABLE).err())
+                .contains("Waiting for the source");
+        long before = refusedLogins(server, database);
+        try (Cli.Background engine = cli.inBackground(run)) {
+            Cli.patiently().until(() -> refusedLogins(server, database) > before);
+            allowConnections.accept(true);
+            cli.awaitRevision("ids", 1);
+            engine.stop().succeeded();
+        }
+        assertThat(history()).containsExactly("change +1", "change +2");
+    }
+
+    private static long refusedLogins(ScratchPostgres server, ScratchDatabase database) throws IOException {
+        return Files.readAllLines(server.dataFolder().resolve("server.log"), ISO_8859_1).stream()
+                .filter(line -> line.contains(database.name() + "\" is not currently accepting connections"))
+                .count();
     }
 
     /** The store has no publication of its own here, by which it would know the database. */

@@ -178,10 +178,7 @@ public final class DatabaseFollower<E> {
         return context.untilIdle() && log.isCaughtUp() && context.wanted().isEmpty();
     }
 
-    /**
-     * Throws a failure that is not worth a retry. A database that was never reached is more likely a wrong address than an
-     * outage, so that is reported at once.
-     */
+    /** Throws a failure that is not worth a retry. */
     private Duration pauseBeforeRetry(LockstepException failure) {
         if (!context.store().position().equals(positionAtFailure)) {
             positionAtFailure = context.store().position();
@@ -189,7 +186,8 @@ public final class DatabaseFollower<E> {
         }
         boolean mayPass = failure.code() == ErrorCode.SOURCE_UNAVAILABLE
                 || (outage.isUnderWay() && database.isAftermathOfOutage(failure));
-        if (!hasConnected || !mayPass || outage.hasLastedTooLong() || copyOutage.hasLastedTooLong()) {
+        boolean isAwaited = hasConnected || context.awaitsDatabase();
+        if (!isAwaited || !mayPass || outage.hasLastedTooLong() || copyOutage.hasLastedTooLong()) {
             throw withSource(failure);
         }
         return outage.recordFailure("Reconnecting to " + database.address(), failure);

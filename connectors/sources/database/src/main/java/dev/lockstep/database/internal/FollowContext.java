@@ -80,6 +80,14 @@ public record FollowContext(
         return passed;
     }
 
+    /**
+     * Whether a database that is down at the start is waited for. A store that has followed one may be started in the middle of a
+     * failover. For any other run, a wrong address is the likelier cause.
+     */
+    public boolean awaitsDatabase() {
+        return !untilIdle && store().position().or(store()::abandonedPosition).isPresent();
+    }
+
     Outage newOutage() {
         return new Outage(outageLimit, untilIdle, notices);
     }

@@ -89,6 +89,20 @@ class DatabaseFollowerTest extends FakeDatabaseTestBase {
     }
 
     @Test
+    void aStoreThatHasFollowedADatabaseWaitsForItUnlessItRunsUntilIdle() {
+        follow(0);
+        database.commit(insert(0, "b"));
+        database.onConnect = failing(SOURCE_UNAVAILABLE, SOURCE_UNAVAILABLE);
+        assertThat(failureOfRun().code()).isEqualTo(SOURCE_UNAVAILABLE);
+
+        database.whenIdle = () -> database.stop.request();
+        database.run(store, false);
+
+        assertThat(database.warnings).containsExactly("Reconnecting to fake://db: as planned");
+        assertMirrored(0);
+    }
+
+    @Test
     void aTransactionThatIsCutOffCountsOnceAndTheOutageWarnsOnce() {
         follow(0);
         database.commit(insert(0, "b"));

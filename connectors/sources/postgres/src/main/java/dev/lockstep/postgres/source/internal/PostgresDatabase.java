@@ -93,11 +93,12 @@ final class PostgresDatabase implements Database<ChangeEvent> {
     }
 
     private void arriveAt(PostgresSession session) {
-        if (reached == null) {
-            context.monitor().up();
-        } else if (session.holds("SELECT pg_is_in_recovery()")) {
+        if ((reached != null || context.awaitsDatabase()) && session.holds("SELECT pg_is_in_recovery()")) {
             // During a failover, one host name can lead to a standby for a while.
             throw ErrorCode.SOURCE_UNAVAILABLE.error("the server is a standby now");
+        }
+        if (reached == null) {
+            context.monitor().up();
         } else if (!reached.chosen().equals(session.address().chosen())) {
             context.notices().accept("Following the new primary, " + session.address() + ".");
         }

@@ -57,7 +57,7 @@ public final class DefaultTimeZone extends SocketFactory {
             }
         } catch (SQLException e) {
             // The driver wraps what the socket's own handshake has raised.
-            throw PostgresFailures.of(
+            throw PostgresFailures.atLogin(
                     address,
                     e.getCause() instanceof IOException io && io.getCause() instanceof SQLException tls ? tls : e);
         }
