@@ -1,6 +1,5 @@
 package dev.lockstep.cli.internal.run;
 
-import dev.lockstep.cli.internal.flow.SourceWait;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.access.Access;
@@ -10,6 +9,7 @@ import dev.lockstep.cli.internal.common.SourceArgument;
 import dev.lockstep.cli.internal.common.SourceOptions;
 import dev.lockstep.cli.internal.common.StoreOption;
 import dev.lockstep.cli.internal.common.Stores;
+import dev.lockstep.cli.internal.flow.SourceWait;
 import dev.lockstep.cli.internal.lifecycle.ActivateCommand;
 import dev.lockstep.core.EngineBuilder;
 import dev.lockstep.core.FlowDefinition;

@@ -1,19 +1,19 @@
 package dev.lockstep.system.postgres;
 
-import dev.lockstep.format.error.ErrorCode;
-import java.util.function.Consumer;
-import java.nio.file.Files;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.cli.Cli;
 import dev.lockstep.cli.Revision;
+import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.testing.ScratchDatabase;
 import dev.lockstep.testing.ScratchPostgres;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -83,8 +83,8 @@ class ReplacedServerTest {
         ScratchPostgres server = ScratchPostgres.shared();
         ScratchDatabase database = server.createDatabase();
         database.execute(NOTES);
-        Consumer<Boolean> allowConnections = allowed ->
-                server.database("postgres").execute("ALTER DATABASE " + database.name() + " ALLOW_CONNECTIONS " + allowed);
+        Consumer<Boolean> allowConnections = allowed -> server.database("postgres")
+                .execute("ALTER DATABASE " + database.name() + " ALLOW_CONNECTIONS " + allowed);
         Object[] run = {"run", cli.flow(), "--source", database.url()};
 
         allowConnections.accept(false);
@@ -94,7 +94,10 @@ class ReplacedServerTest {
         database.execute("INSERT INTO notes VALUES (2)");
 
         allowConnections.accept(false);
-        assertThat(cli.inBackground(run).stop().failedWith(ErrorCode.SOURCE_UNAVAILABLE).err())
+        assertThat(cli.inBackground(run)
+                        .stop()
+                        .failedWith(ErrorCode.SOURCE_UNAVAILABLE)
+                        .err())
                 .contains("Waiting for the source");
         long before = refusedLogins(server, database);
         try (Cli.Background engine = cli.inBackground(run)) {

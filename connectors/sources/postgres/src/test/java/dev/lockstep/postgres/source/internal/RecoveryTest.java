@@ -170,7 +170,7 @@ class RecoveryTest {
     }
 
     @Test
-    void aChangeThatContradictsTheStoreLosesItsTableAloneAndKeepsThoseBefore() {
+    void aChangeThatContradictsTheStoreHasItsTableRepairedAloneAndKeepsThoseBefore() {
         rig.execute(NOTES + "; CREATE TABLE other (id int PRIMARY KEY)");
         MemoryStore store = rig.capture("notes", "other");
         store.truncate(0);
@@ -180,10 +180,12 @@ class RecoveryTest {
                 "INSERT INTO other VALUES (1); INSERT INTO notes VALUES (4); DELETE FROM notes WHERE id = 1");
 
         rig.assertMirrored(rig.catchUp(store));
-        assertThat(store.losses).containsOnlyKeys(0);
-        assertThat(store.losses.get(0).code()).isEqualTo(ErrorCode.SOURCE_DIFFERS);
-        assertThat(store.losses.get(0)).hasMessageContaining("transaction " + xid);
-        assertThat(store.rows(0)).containsExactly(List.of("3"));
+        assertThat(store.repairs).singleElement().satisfies(repair -> {
+            assertThat(repair.table()).isZero();
+            assertThat(repair.cause()).contains("transaction " + xid);
+            assertThat(store.rows(store.flushed().get(repair.versions() - 1), 0))
+                    .containsExactly(List.of("3"));
+        });
     }
 
     @Test

@@ -1,18 +1,16 @@
 package dev.lockstep.postgres.source.internal.server;
 
 import static dev.lockstep.postgres.client.internal.PostgresClient.processOf;
+
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.client.internal.PostgresClient;
 import dev.lockstep.postgres.client.internal.PrimarySearch;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Objects;
 import java.util.Set;
-import org.postgresql.PGConnection;
 
 /** Recognizes the connection poolers, such as PgBouncer, through which a database cannot be followed. */
 final class Poolers {
@@ -50,8 +48,6 @@ final class Poolers {
             }
         }
     }
-
-    
 
     private static LockstepException refusal(String fault) {
         return ErrorCode.SOURCE_SETUP.error("the address is that of a connection pooler, such as PgBouncer, which "
