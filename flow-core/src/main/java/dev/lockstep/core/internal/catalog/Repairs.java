@@ -60,7 +60,7 @@ public final class Repairs {
         return openFor(catalog, view -> lacksColumn(catalog, view), version, cause, hasFailed);
     }
 
-    private static boolean lacksColumn(StoreCatalog catalog, StoredView view) {
+    static boolean lacksColumn(StoreCatalog catalog, StoredView view) {
         return catalog.lineage(view)
                 .flatMap(ancestor -> ancestor.tables().stream())
                 .anyMatch(binding -> !Collections.disjoint(
