@@ -53,6 +53,23 @@ class DdlTriggerTest {
     }
 
     @Test
+    void theStepsThatPrepareASwapLoseNoVersion() {
+        MemoryStore store = capture();
+        Stream.of(
+                        "ALTER TABLE other ADD big_id bigint",
+                        "INSERT INTO other VALUES (1, 10)",
+                        "CREATE UNIQUE INDEX ON other (big_id); ALTER TABLE other ALTER big_id SET NOT NULL",
+                        "INSERT INTO other VALUES (2, 20)",
+                        "ALTER TABLE other DROP id, ADD PRIMARY KEY (big_id); ALTER TABLE other RENAME big_id TO id",
+                        "INSERT INTO other VALUES (30)")
+                .forEach(rig::execute);
+
+        rig.assertMirrored(rig.catchUp(store));
+
+        assertThat(store.repairs).map(MemoryStore.Repair::versions).containsExactly(3);
+    }
+
+    @Test
     void itIsNoticedLaterTellsOnlyOidsAndFailsNoStatement() {
         rig.execute(TABLES);
         MemoryStore store = rig.capture("other");
@@ -74,7 +91,7 @@ class DdlTriggerTest {
                 WHERE data LIKE 'message:%%'""".formatted(role));
         rig.execute("SELECT pg_drop_replication_slot('" + role + "')");
 
-        assertThat(messages).hasSize(4).allMatch(content -> content.matches("[tu\\d: *]+"));
+        assertThat(messages).hasSize(4).allMatch(content -> content.matches("[ctu\\d: *]+"));
         assertThat(rig.catchUp(store).repairs).isEmpty();
     }
 }

@@ -6,7 +6,7 @@ import java.util.stream.Collectors;
 
 /**
  * The optional event trigger, which writes a message to the log in the transaction of each DDL statement. The message holds only
- * OIDs, and {@code DdlMessage} reads it.
+ * OIDs and column numbers, and {@code DdlMessage} reads it.
  */
 public final class DdlTrigger {
     /** The prefix of its messages. */
@@ -30,15 +30,19 @@ public final class DdlTrigger {
                 ELSIF tg_event = 'table_rewrite' THEN
                   IF pg_event_trigger_table_rewrite_reason() & 1 = 1 THEN words := 'u' || pg_event_trigger_table_rewrite_oid(); END IF;
                 ELSIF tg_event = 'sql_drop' THEN
-                  SELECT string_agg(DISTINCT CASE WHEN object_type LIKE '%table%' AND classid = 'pg_class'::regclass THEN 't' || objid ELSE '*' END, ' ')
+                  SELECT string_agg(DISTINCT CASE WHEN object_type LIKE '%table' THEN 't' || objid
+                    WHEN object_type = 'table column' THEN 'c' || objid || ':' || objsubid ELSE '*' END, ' ')
                   INTO words FROM pg_event_trigger_dropped_objects()
                   WHERE NOT is_temporary AND (object_type IN ('table', 'foreign table', 'table column')
-                    OR original AND object_type IN ('index', 'type', 'schema', 'extension'));
+                    OR original AND object_type IN ('type', 'schema', 'extension'));
                 ELSIF tg_tag ~ '^ALTER (TYPE|SCHEMA|INDEX|PUBLICATION)' THEN words := '*';
                 ELSIF tg_tag ~ '^(CREATE|ALTER) (FOREIGN )?TABLE$' THEN
-                  WITH RECURSIVE command(member) AS (
+                  WITH RECURSIVE named(member) AS (
                     SELECT objid FROM pg_event_trigger_ddl_commands()
                     WHERE classid = 'pg_class'::regclass AND schema_name <> 'pg_temp'
+                  ), command(member) AS (
+                    SELECT member FROM named JOIN pg_class c ON c.oid = member JOIN pg_type t ON t.oid = reltype
+                    WHERE relkind <> 'r' OR relhassubclass OR age(t.xmin) <= 0 OR EXISTS (SELECT FROM pg_inherits WHERE inhrelid = member)
                   ), below(member) AS (
                     TABLE command UNION SELECT inhrelid FROM below JOIN pg_inherits ON inhparent = member
                   ), above(member, child) AS (
@@ -46,8 +50,11 @@ public final class DdlTrigger {
                     UNION SELECT inhparent, inhrelid FROM command JOIN pg_inherits i ON member IN (inhparent, inhrelid)
                       WHERE age(i.xmin) <= 0 AND (tg_tag LIKE 'ALTER%' OR NOT (SELECT relispartition FROM pg_class WHERE oid = inhrelid))
                     UNION SELECT inhparent, child FROM above JOIN pg_inherits ON inhrelid = member)
-                  SELECT string_agg('t' || member || CASE child WHEN 0 THEN '' ELSE ':' || child END, ' ') INTO words
-                  FROM (TABLE above UNION SELECT member, 0 FROM below) family;
+                  SELECT string_agg(word, ' ') INTO words FROM (
+                    SELECT 't' || member || CASE child WHEN 0 THEN '' ELSE ':' || child END FROM above
+                    UNION SELECT 't' || member FROM below
+                    UNION SELECT 'c' || member || ':' || attnum FROM named JOIN pg_attribute a ON attrelid = member
+                      WHERE attnum > 0 AND age(a.xmin) <= 0) listed(word);
                 END IF;
               EXCEPTION WHEN OTHERS THEN words := '*';
               END;
@@ -56,16 +63,17 @@ public final class DdlTrigger {
             END
             """;
 
+    /** The schema is made anew, because a role that owned it or the function could have its own code run by a superuser. */
     private static final String FUNCTION = """
             -- Optional, for a superuser: an event trigger that marks each migration in the log. A view that needs a repair then
             -- keeps every revision before the migration. To remove it: DROP SCHEMA lockstep_ddl CASCADE
-            CREATE SCHEMA IF NOT EXISTS lockstep_ddl;
-            CREATE OR REPLACE FUNCTION lockstep_ddl.announce() RETURNS event_trigger
+            DROP SCHEMA IF EXISTS lockstep_ddl CASCADE;
+            CREATE SCHEMA lockstep_ddl;
+            CREATE FUNCTION lockstep_ddl.announce() RETURNS event_trigger
             LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$""";
 
     /** Unless it is enabled ALWAYS, a session in the role of a replica does not fire it. */
     private static final String TRIGGER = """
-            DROP EVENT TRIGGER IF EXISTS lockstep_EVENT_NAME;
             CREATE EVENT TRIGGER lockstep_EVENT_NAME ON EVENT_NAME EXECUTE FUNCTION lockstep_ddl.announce();
             ALTER EVENT TRIGGER lockstep_EVENT_NAME ENABLE ALWAYS;""";
 

@@ -226,7 +226,7 @@ public final class CatalogWatch implements Fence {
             return;
         }
         TableOrigin origin = TableOrigin.of(table);
-        Optional<DdlMessage> said = DdlMessage.about(origin, message)
+        Optional<DdlMessage> said = DdlMessage.about(table, message)
                 .filter(unused -> origin.trigger() != DdlTrigger.ABSENT)
                 .filter(ddl -> deferred.containsKey(table.number())
                         || !origin.senders().containsAll(ddl.attached())

@@ -1,4 +1,4 @@
-/** Finds the DDL that sends no event, and has the tables repaired whose rows it may have changed. */
+/** The fence: finds DDL, which sends no event, and has each table that it changed redefined in place or repaired. */
 @NullMarked
 package dev.lockstep.postgres.source.internal.ddl;
 
