@@ -72,7 +72,7 @@ record TableReview(
                 .or(() -> Optional.of(awaited)
                         .filter(unused -> !awaited.isEmpty() && !change.differsOnlyInGone())
                         .map(TableReview::dropped))
-                .or(() -> PostgresTableRequirements.ofStream(session, table, now).stream()
+                .or(() -> PostgresTableRequirements.ofStream(session, table, now, publication).stream()
                         .map(Finding::problem)
                         .findFirst())
                 .or(() -> reached.flatMap(message -> undone(message, now)));

@@ -8,6 +8,7 @@ import dev.lockstep.format.internal.catalog.TableUse;
 import dev.lockstep.format.internal.type.Relation;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.postgres.source.internal.catalog.Partition;
+import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.spi.internal.source.TypedTable;
@@ -103,7 +104,7 @@ public final class PostgresTableRequirements {
     public static List<Finding> ofSnapshot(PostgresSession session, TableDefinition table) {
         List<Finding> findings = new ArrayList<>(Requirement.unmet(session, ALWAYS, FROM, table.oid()));
         findings.addAll(Requirement.unmet(session, FOR_SNAPSHOT, FROM, table.oid()));
-        List<Finding> identities = identityFindings(session, table, keyNames(table.relation()));
+        List<Finding> identities = identityFindings(session, table, table.partitions(), keyNames(table.relation()));
         findings.addAll(identities);
         UnaryOperator<Finding> guard = finding -> withRemediesFirst(identities, finding);
         persistenceFindings(table).stream().map(guard).forEach(findings::add);
@@ -115,12 +116,18 @@ public final class PostgresTableRequirements {
 
     /**
      * What keeps the stream from being whole for a followed table whose key is as it was. The stream needs no rights, so a change
-     * of owner or of privileges matters only at the next snapshot.
+     * of owner or of privileges matters only at the next snapshot. So does the replica identity of a partition that is yet to be
+     * published, since it is copied first.
      */
-    public static List<Finding> ofStream(PostgresSession session, TypedTable stored, TableDefinition now) {
+    public static List<Finding> ofStream(
+            PostgresSession session, TypedTable stored, TableDefinition now, Publication publication) {
         Set<String> key = stored.relation().schema().key().isPresent() ? keyNames(now.relation()) : Set.of();
         List<Finding> findings = new ArrayList<>(Requirement.unmet(session, ALWAYS, FROM, now.oid()));
-        findings.addAll(identityFindings(session, now, key));
+        Map<Long, Long> entries = publication.own().isPresent() ? publication.partitionEntriesOf(now) : Map.of();
+        List<Partition> published = now.partitions().stream()
+                .filter(partition -> !Long.valueOf(0).equals(entries.get(partition.oid())))
+                .toList();
+        findings.addAll(identityFindings(session, now, published, key));
         now.partitions().stream()
                 .filter(Partition::isForeign)
                 .map(PostgresTableRequirements::foreign)
@@ -174,7 +181,7 @@ public final class PostgresTableRequirements {
     }
 
     private static List<Finding> identityFindings(
-            PostgresSession session, TableDefinition table, Set<String> storedKey) {
+            PostgresSession session, TableDefinition table, List<Partition> partitions, Set<String> storedKey) {
         List<Finding> findings =
                 new ArrayList<>(Requirement.unmet(session, List.of(NO_GENERATED_IDENTITY), FROM, table.oid()));
         if (!table.isPartitioned()) {
@@ -187,7 +194,7 @@ public final class PostgresTableRequirements {
                             storedKey)
                     .ifPresent(findings::add);
         }
-        for (Partition partition : table.partitions()) {
+        for (Partition partition : partitions) {
             if (!partition.isForeign()) {
                 identityFinding(
                                 session,
