@@ -90,14 +90,15 @@ public final class Replanning {
     }
 
     /**
-     * Why a view is planned again now. One that waits for a snapshot is not, since its SQL may have a meaning only when all its
+     * Why a view is planned again now. One that waits for a snapshot or a column is not, since its SQL may have a meaning only when all its
      * tables have their new definitions.
      */
     private Optional<String> causeFor(StoredView view) {
-        boolean waits = catalog.tables().stream()
-                .anyMatch(table -> table.wanted().isPresent()
-                        && !(table.isFollowed() && view.descriptor().hasBasis())
-                        && catalog.isBuiltOn(view, table.number()));
+        boolean waits = awaitsColumn(view)
+                || catalog.tables().stream()
+                        .anyMatch(table -> table.wanted().isPresent()
+                                && !(table.isFollowed() && view.descriptor().hasBasis())
+                                && catalog.isBuiltOn(view, table.number()));
         return changes.stream()
                 .filter(change ->
                         !waits && catalog.isBuiltOn(view, change.after().number()))
@@ -106,6 +107,17 @@ public final class Replanning {
                         .schema()
                         .equals(change.after().layout().schema())))
                 .map(change -> "the table " + change.after().name() + " has changed: " + change.cause());
+    }
+
+    /** A column that these very changes have altered is not awaited, and ends its readers. */
+    private boolean awaitsColumn(StoredView view) {
+        return view.unsettledRepair().isPresent()
+                && Repairs.lacksColumn(catalog, view)
+                && changes.stream()
+                        .allMatch(change -> change.before()
+                                .layout()
+                                .altered()
+                                .containsAll(change.after().layout().altered()));
     }
 
     private void replan(StoredView view, String cause) {
