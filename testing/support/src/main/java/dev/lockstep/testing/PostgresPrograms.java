@@ -86,6 +86,11 @@ record PostgresPrograms(Path folder) {
         }
     }
 
+    /** Fills an empty data folder with the files of another. */
+    static void copy(Path from, Path to) {
+        runCommand(from, List.of("cp", "-Rp", ".", to.toString()));
+    }
+
     /** Runs a program to its end under the server's account, and fails with its output unless it succeeds. */
     void run(String program, String... arguments) {
         runIn(Path.of("/"), program, arguments);
@@ -95,6 +100,10 @@ record PostgresPrograms(Path folder) {
         List<String> command = new ArrayList<>(ROOT ? List.of("runuser", "-u", SERVER_ACCOUNT, "--") : List.of());
         command.add(folder.resolve(program).toString());
         command.addAll(List.of(arguments));
+        runCommand(directory, command);
+    }
+
+    private static void runCommand(Path directory, List<String> command) {
         try {
             Process process = new ProcessBuilder(command)
                     .directory(directory.toFile())

@@ -35,6 +35,9 @@ public final class ScratchPostgres implements AutoCloseable {
 
     private static @Nullable ScratchPostgres shared;
 
+    /** The files of a new cluster. A copy of them costs a seventh of what initdb does. */
+    private static @Nullable ScratchPostgres template;
+
     private final PostgresPrograms programs;
     private final Path data = PostgresPrograms.newDataFolder();
     private final int port = Loopback.freePort();
@@ -50,26 +53,32 @@ public final class ScratchPostgres implements AutoCloseable {
     /** The one cluster that this JVM's tests share. Leave it open. */
     public static synchronized ScratchPostgres shared() {
         if (shared == null) {
-            shared = start(Map.of());
+            shared = initialized(PostgresPrograms.find()).startWith(Map.of());
         }
         return shared;
     }
 
-    /** A cluster of the caller's own, with these lines of postgresql.conf in place of the defaults. */
+    /**
+     * A cluster of the caller's own, with these lines of postgresql.conf in place of the defaults. Such clusters have the same system
+     * identifier, which the shared one does not.
+     */
     public static ScratchPostgres start(Map<String, String> settings) {
-        return start(PostgresPrograms.find(), settings);
+        ScratchPostgres original = template();
+        ScratchPostgres copy = new ScratchPostgres(original.programs, new AtomicInteger());
+        PostgresPrograms.copy(original.data, copy.data);
+        return copy.startWith(settings);
     }
 
-    /** The same with one of the major versions from 14 to 18, which bin/test installs. */
+    private static synchronized ScratchPostgres template() {
+        if (template == null) {
+            template = initialized(PostgresPrograms.find());
+        }
+        return template;
+    }
+
+    /** A new cluster of one of the major versions from 14 to 18, which bin/test installs. */
     public static ScratchPostgres start(int version, Map<String, String> settings) {
-        return start(PostgresPrograms.ofVersion(version), settings);
-    }
-
-    private static ScratchPostgres start(PostgresPrograms programs, Map<String, String> settings) {
-        ScratchPostgres server = new ScratchPostgres(programs, new AtomicInteger());
-        server.create(settings);
-        server.start();
-        return server;
+        return initialized(PostgresPrograms.ofVersion(version)).startWith(settings);
     }
 
     /** Starts a physical standby of this server, with its settings and these on top. See {@link #startAsStandbyOf}. */
@@ -94,7 +103,9 @@ public final class ScratchPostgres implements AutoCloseable {
                 "primary_slot_name",
                 standbySlot(),
                 "hot_standby_feedback",
-                "on"));
+"on",
+"wal_retrieve_retry_interval",
+"50ms"));
         append("standby.signal", List.of());
         start();
     }
@@ -235,22 +246,18 @@ public final class ScratchPostgres implements AutoCloseable {
         Loopback.delete(data);
     }
 
-    private void create(Map<String, String> overrides) {
-        programs.run(
-                "initdb",
-                "-D",
-                data.toString(),
-                "-A",
-                "trust",
-                "-U",
-                "postgres",
-                "-E",
-                "UTF8",
-                "--locale=C.UTF-8",
-                "-N");
+    private static ScratchPostgres initialized(PostgresPrograms programs) {
+        ScratchPostgres server = new ScratchPostgres(programs, new AtomicInteger());
+        programs.run("initdb", "-D", server.data.toString(), "-A", "trust", "-U", "postgres", "-E", "UTF8", "--locale=C.UTF-8", "-N");
+        return server;
+    }
+
+    private ScratchPostgres startWith(Map<String, String> overrides) {
         Map<String, String> settings = new TreeMap<>(DEFAULT_SETTINGS);
         settings.putAll(overrides);
         configure(settings);
+        start();
+        return this;
     }
 
     /** Of two lines for one setting, the later counts. */
