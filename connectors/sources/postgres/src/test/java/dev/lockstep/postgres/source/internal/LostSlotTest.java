@@ -1,5 +1,6 @@
 package dev.lockstep.postgres.source.internal;
 
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -173,12 +174,35 @@ class LostSlotTest {
     }
 
     @Test
-    void aDumpIsFollowedByNameOnceItsOriginalIsGone() {
+    void aVisitToAStagingCopyChangesNothingInTheOriginalAndIsRepairedOnReturn() {
+        String slots = "SELECT slot_name || confirmed_flush_lsn FROM pg_replication_slots WHERE database = current_database()";
+        List<String> before = rig.database.column(slots);
+        try (ScratchPostgres server = ScratchPostgres.start(Map.of())) {
+            Rig staging = new Rig(server.createDatabase());
+            restoreDumpTo(staging);
+            staging.execute("UPDATE tags SET tag = 'masked'");
+
+            staging.assertMirrored(staging.catchUp(store));
+            assertThat(staging.notices).anyMatch(notice -> notice.contains("drop the replication slot " + name));
+            staging.source().detach(store.storeId());
+        }
+        assertThat(rig.database.column(slots)).isEqualTo(before);
+        assertThat(rig.published()).containsExactly("notes", "tags");
+
+        assertRepaired(store, "dump");
+    }
+
+    private void restoreDumpTo(Rig other) {
         ScratchPostgres server = ScratchPostgres.shared();
-        Rig restored = new Rig();
         String dump = server.dataFolder().resolve(rig.database.name() + ".dump").toString();
         server.run("pg_dump", "-Fc", "-f", dump, rig.database.url());
-        server.run("pg_restore", "-d", restored.database.url(), dump);
+        server.run("pg_restore", "-d", other.database.url(), dump);
+    }
+
+    @Test
+    void aDumpIsFollowedByNameOnceItsOriginalIsGone() {
+        Rig restored = new Rig();
+        restoreDumpTo(restored);
         restored.execute("DELETE FROM notes; INSERT INTO tags VALUES ('b')");
         Rig.refusal(ErrorCode.SOURCE_MISMATCH, () -> restored.catchUp(store));
         restored.execute("DROP DATABASE " + rig.database.name() + " WITH (FORCE)");
