@@ -103,9 +103,9 @@ public final class ScratchPostgres implements AutoCloseable {
                 "primary_slot_name",
                 standbySlot(),
                 "hot_standby_feedback",
-"on",
-"wal_retrieve_retry_interval",
-"50ms"));
+                "on",
+                "wal_retrieve_retry_interval",
+                "50ms"));
         append("standby.signal", List.of());
         start();
     }
@@ -248,7 +248,18 @@ public final class ScratchPostgres implements AutoCloseable {
 
     private static ScratchPostgres initialized(PostgresPrograms programs) {
         ScratchPostgres server = new ScratchPostgres(programs, new AtomicInteger());
-        programs.run("initdb", "-D", server.data.toString(), "-A", "trust", "-U", "postgres", "-E", "UTF8", "--locale=C.UTF-8", "-N");
+        programs.run(
+                "initdb",
+                "-D",
+                server.data.toString(),
+                "-A",
+                "trust",
+                "-U",
+                "postgres",
+                "-E",
+                "UTF8",
+                "--locale=C.UTF-8",
+                "-N");
         return server;
     }
 

@@ -1,6 +1,5 @@
 package dev.lockstep.postgres.source.internal;
 
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,6 +7,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
 import dev.lockstep.testing.ScratchPostgres;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -175,7 +175,8 @@ class LostSlotTest {
 
     @Test
     void aVisitToAStagingCopyChangesNothingInTheOriginalAndIsRepairedOnReturn() {
-        String slots = "SELECT slot_name || confirmed_flush_lsn FROM pg_replication_slots WHERE database = current_database()";
+        String slots =
+                "SELECT slot_name || confirmed_flush_lsn FROM pg_replication_slots WHERE database = current_database()";
         List<String> before = rig.database.column(slots);
         try (ScratchPostgres server = ScratchPostgres.start(Map.of())) {
             Rig staging = new Rig(server.createDatabase());

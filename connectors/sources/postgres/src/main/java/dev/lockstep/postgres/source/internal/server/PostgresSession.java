@@ -165,6 +165,7 @@ public final class PostgresSession implements AutoCloseable {
 
     /** Runs a statement that may wait for other transactions however long they take. A stop cancels it. */
     public <T> List<T> queryWithoutTimeout(String sql, Reader<T> reader, StopSignal stop, Runnable whenSlow) {
+        Duration usual = readTimeout();
         setReadTimeout(Duration.ZERO);
         CompletableFuture<List<T>> result = CompletableFuture.supplyAsync(
                 () -> query(sql, reader), task -> new Thread(task, "lockstep-postgres-statement").start());
@@ -178,7 +179,9 @@ public final class PostgresSession implements AutoCloseable {
                     whenSlow.run();
                 }
             }
-            return result.join();
+            List<T> rows = result.join();
+            setReadTimeout(usual);
+            return rows;
         } catch (CompletionException e) {
             throw PostgresFailures.of(address, e);
         } finally {
@@ -206,6 +209,14 @@ public final class PostgresSession implements AutoCloseable {
     public CopyDual copyDual(String sql) {
         try {
             return connection.unwrap(PGConnection.class).getCopyAPI().copyDual(sql);
+        } catch (SQLException e) {
+            throw PostgresFailures.of(address, e);
+        }
+    }
+
+    private Duration readTimeout() {
+        try {
+            return Duration.ofMillis(connection.getNetworkTimeout());
         } catch (SQLException e) {
             throw PostgresFailures.of(address, e);
         }
