@@ -61,7 +61,7 @@ public final class Ingestion implements ChangeWriter, ChangeTarget, AutoCloseabl
     private final SourceState state;
     private final TableResolvers resolvers;
     private final TableReports reports;
-    private @Nullable OpenSnapshot snapshot;
+    private @Nullable SnapshotTables snapshot;
 
     /** The changes in the open transaction or snapshot. */
     private long events;
@@ -197,7 +197,7 @@ public final class Ingestion implements ChangeWriter, ChangeTarget, AutoCloseabl
     @Override
     public void beginSnapshot(List<? extends SourceTable> tables) {
         requireBetweenTransactions();
-        snapshot = new OpenSnapshot(resolvers);
+        snapshot = new SnapshotTables(resolvers);
         for (TypedTable copy : TypedTable.all(tables)) {
             StoredTable table = currentCatalog.get().tables().get(copy.number());
             if (!table.isReleased()) {
@@ -228,7 +228,7 @@ public final class Ingestion implements ChangeWriter, ChangeTarget, AutoCloseabl
 
     @Override
     public void commitSnapshot(Instant time, String sourcePosition) {
-        OpenSnapshot copied = requireNonNull(snapshot, "no snapshot is open");
+        SnapshotTables copied = requireNonNull(snapshot, "no snapshot is open");
         flush();
         Commit commit = prepare(null, time, sourcePosition);
         currentCatalog.changeWithVersion(

@@ -12,13 +12,13 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The tables of a snapshot that is being written, each in the layout that it will have. */
-final class OpenSnapshot {
+final class SnapshotTables {
     private final TableResolvers resolvers;
     private final Map<Integer, Copy> copies = new TreeMap<>();
 
     private record Copy(LayoutChange change, TableResolver rows) {}
 
-    OpenSnapshot(TableResolvers resolvers) {
+    SnapshotTables(TableResolvers resolvers) {
         this.resolvers = resolvers;
     }
 
