@@ -281,7 +281,6 @@ class PartitionsTest {
         Rig.eventually(() -> assertSettled(store));
         rig.commit("DROP TABLE d1; INSERT INTO visits VALUES (2)");
         Rig.eventually(() -> assertSettled(store));
-        assertThat(store.wholeRepairs()).isEmpty();
 
         rig.execute("CREATE TABLE d3 PARTITION OF visits FOR VALUES IN (3); INSERT INTO visits VALUES (3)");
         rig.awaitNotice("REPLICA IDENTITY FULL");
@@ -289,6 +288,10 @@ class PartitionsTest {
                 .containsExactly("3");
         rig.execute("ALTER TABLE d3 REPLICA IDENTITY FULL");
         Rig.eventually(() -> assertSettled(store));
+        rig.commit("UPDATE visits SET day = 2 WHERE day = 3");
+        Rig.eventually(() -> assertSettled(store));
         following.stop();
+
+        assertThat(store.wholeRepairs()).isEmpty();
     }
 }
