@@ -35,6 +35,10 @@ public final class LayoutChange {
         return next;
     }
 
+    Redefinition redefinition() {
+        return redefinition;
+    }
+
     public String cause() {
         return redefinition.cause();
     }

@@ -128,7 +128,7 @@ public record StoreCatalog(
     /**
      * The snapshot that a table is to get next. While views hold for its repair, that is one of the table which the stored origin
      * describes, since only by that can the source tell which columns continue theirs. It is only of the stale partitions if the
-     * others are sound. Any request for other columns comes after.
+     * others are sound. Any request for other columns comes after, as does one that is ahead of the log.
      */
     public Optional<TypedTable> nextSnapshotOf(StoredTable table) {
         boolean holdsViews = !table.isFollowed()
@@ -138,9 +138,27 @@ public record StoreCatalog(
                         .anyMatch(view -> view.bindingTo(table.number()).isPresent()
                                 && view.ending().isEmpty()
                                 && view.unsettledRepair().isPresent());
-        return holdsViews
-                ? table.wanted().map(copy -> table.takesChanges() ? table.asStored() : table.asRepairKeeping(copy))
+        return holdsViews || asksAheadOfLog(table)
+                ? table.wanted()
+                        .map(copy -> table.takesChanges() && !table.isFollowed()
+                                ? table.asStored()
+                                : table.asRepairKeeping(copy))
                 : table.asWanted();
+    }
+
+    /** Whether a database's followed table is wanted without a column that views read, whose rename may be yet to be reported. */
+    boolean asksAheadOfLog(StoredTable table) {
+        Set<String> read =
+                new HashSet<>(columnsRead(table, view -> view.descriptor().hasBasis()));
+        read.retainAll(table.layout().schema().names());
+        return table.isFollowed()
+                && !awaits(table.source())
+                && locales.getOrDefault(table.source(), StoredLocale.UNKNOWN)
+                        .zone()
+                        .isPresent()
+                && table.wanted()
+                        .filter(copy -> !copy.schema().names().containsAll(read))
+                        .isPresent();
     }
 
     /** Whether a view reads a table, itself or through its parents. */

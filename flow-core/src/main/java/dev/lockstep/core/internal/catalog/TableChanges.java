@@ -36,7 +36,13 @@ public final class TableChanges {
                 StoredTable copied = table.as(StoredTable.Standing.FOLLOWED)
                         .with(layout)
                         .wanting(table.wanted()
-                                .map(wanted -> following(wanted, table, next))
+                                // The copy shows the present columns, so such a request would otherwise never be met.
+                                .map(wanted -> before.asksAheadOfLog(table)
+                                        ? wanted.following(
+                                                table.layout().schema(),
+                                                next,
+                                                copy.change().redefinition())
+                                        : following(wanted, table, next))
                                 .filter(wanted -> !(wanted.isMetBy(layout) && (isWhole || wanted.isRepair()))));
                 changes.add(copy.change().between(table, copied));
             }

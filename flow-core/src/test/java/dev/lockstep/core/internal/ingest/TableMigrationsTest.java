@@ -142,6 +142,36 @@ class TableMigrationsTest {
     }
 
     @Test
+    void aViewKeepsWaitingForItsColumnThroughAnotherMigration() {
+        try (MigratingSource source = start(PARTITIONED, SUM, "1, 10, 100", "2, 20, 200")) {
+            source.reporter().awaitColumns(source.followed(), Set.of("n"), "the column n was dropped");
+            source.reporter().repairPartitions(source.followed(), Set.of(100L), true, "a partition was dropped");
+            source.snapshot(source.wanted(), "start");
+            assertThat(source.view("v").state()).isEqualTo(ViewState.REPAIRING);
+
+            source.reporter().redefine(source.redefined(source.followed(), PARTITIONED));
+            source.snapshot(source.wanted(), "start", "2, 7, 200");
+            assertThat(source.revisions("v")).containsExactly("-: 30", "repair: 7");
+        }
+    }
+
+    @Test
+    void aRequestUnderNamesThatWereTakenBackFailsOnlyItsOwnView() {
+        Relation renamed = relation("CREATE TABLE t (id int PRIMARY KEY, m int, secret text)");
+        start(PLAIN, SUM, "1, 10, x").close();
+        try (MigratingSource source =
+                new MigratingSource(folder, renamed, SUM + "CREATE MATERIALIZED VIEW w AS SELECT max(m) FROM t")) {
+            assertThat(source.wanted().relation()).isEqualTo(PLAIN);
+            source.snapshot(source.wanted(), "start", "1, 10, x");
+            source.commit("t1", "+2, 20, y");
+
+            assertThat(source.store().wanted()).isEmpty();
+            assertThat(source.view("w").state()).isEqualTo(ViewState.FAILED);
+            assertThat(source.revisions("v")).endsWith("t1: 30");
+        }
+    }
+
+    @Test
     void aRepairGoesByTheStoredDefinitionEvenIfANewViewKnowsALaterOne() {
         Relation renamed = relation("CREATE TABLE t (id int PRIMARY KEY, m int, secret text, extra int)");
         start(PLAIN, SUM, "1, 10, x").close();
