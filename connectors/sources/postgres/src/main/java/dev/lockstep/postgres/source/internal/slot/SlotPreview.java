@@ -1,5 +1,6 @@
 package dev.lockstep.postgres.source.internal.slot;
 
+import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
@@ -23,12 +24,18 @@ public final class SlotPreview {
         String slot = ReplicationSlot.nameOf(context);
         try (ReplicationStream stream =
                 ReplicationStream.open(session.address(), slot, slot, from.lsn(), context.stop())) {
+            Deadline nextCheck = Deadline.after(SlotMonitor.INTERVAL);
             while (assembler.position().isBefore(lsn)) {
                 byte[] message = stream.poll();
-                if (message == null) {
-                    stream.await(SlotMonitor.INTERVAL);
-                } else {
+                if (message != null) {
                     assembler.accept(message);
+                } else if (nextCheck.hasPassed()) {
+                    // The stream would stay silent for ever if the server's machine had died. The session has a
+                    // timeout.
+                    session.execute("SELECT");
+                    nextCheck = Deadline.after(SlotMonitor.INTERVAL);
+                } else {
+                    stream.await(nextCheck.left());
                 }
             }
             return assembler.position();
