@@ -57,8 +57,10 @@ public final class DatabaseFollower<E> {
             hasConnected = true;
             Optional<String> position = context.store().position();
             if (position.isEmpty()) {
-                copyFirstSnapshot(connection);
-                return context.untilIdle() && context.wanted().isEmpty() && !database.mustStreamAfterSnapshot();
+                return copyFirstSnapshot(connection)
+                        && context.untilIdle()
+                        && context.wanted().isEmpty()
+                        && !database.mustStreamAfterSnapshot();
             }
             followLog(connection, position.get());
             return context.store().position().isPresent();
@@ -101,7 +103,9 @@ public final class DatabaseFollower<E> {
         }
     }
 
-    private void copyFirstSnapshot(DatabaseConnection<E> connection) {
+    /** Returns false if a table has a row whose key cannot be read. That fails its views, and the next attempt leaves it out. */
+    private boolean copyFirstSnapshot(DatabaseConnection<E> connection) {
+        TypedTable current = null;
         Instant time;
         LogPosition position;
         SnapshotWriter writer;
@@ -110,15 +114,21 @@ public final class DatabaseFollower<E> {
             position = snapshot.position();
             writer = new SnapshotWriter(context, snapshot.tables());
             for (TypedTable table : snapshot.tables()) {
+                current = table;
                 copy(snapshot, table, writer);
             }
         } catch (RuntimeException e) {
             cleanUp(e, context.writer()::discard);
             cleanUp(e, connection::abandonFirstSnapshot);
+            if (current != null && e instanceof LockstepException known && known.code() == ErrorCode.ROW_UNIDENTIFIED) {
+                context.reporter().cannotSnapshot(current, known);
+                return false;
+            }
             throw e;
         }
         // A commit that fails may still be durable, so from here on the database must keep its log.
         writer.commit(time, position);
+        return true;
     }
 
     private void copy(DatabaseSnapshot snapshot, TypedTable table, SnapshotWriter writer) {

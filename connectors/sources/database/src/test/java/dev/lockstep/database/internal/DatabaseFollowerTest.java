@@ -61,6 +61,18 @@ class DatabaseFollowerTest extends FakeDatabaseTestBase {
     }
 
     @Test
+    void aRowWhoseKeyCannotBeReadKeepsOnlyItsTableOutOfTheSnapshot() {
+        Runnable fault = failing(ErrorCode.ROW_UNIDENTIFIED);
+        database.duringCopy = stop -> fault.run();
+        store.want(0, 1);
+
+        database.catchUp(store);
+
+        assertThat(store.history).endsWith("snapshot [1] at 0");
+        assertMirrored(1);
+    }
+
+    @Test
     void aStopDuringTheCopyLeavesNothing() {
         database.duringCopy = StopSignal::request;
         store.want(0);
