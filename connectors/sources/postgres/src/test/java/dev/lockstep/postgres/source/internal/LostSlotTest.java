@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
+import dev.lockstep.postgres.source.internal.server.WalPosition;
 import dev.lockstep.postgres.source.internal.slot.ReplicationSlot;
+import dev.lockstep.postgres.source.internal.slot.SlotPreview;
 import dev.lockstep.testing.ScratchPostgres;
 import java.util.List;
 import java.util.Map;
@@ -113,6 +117,17 @@ class LostSlotTest {
         assertThat(kills).isGreaterThan(2);
         assertThat(store.tables()).hasSize(2);
         assertThat(rig.attachments()).containsExactly(name, name);
+    }
+
+    @Test
+    void theSearchForTheLastCommitEndsWhenTheServerIsLostThoughItsStreamStaysOpen() {
+        WalPosition start = WalPosition.parse(store.position().orElseThrow());
+        try (PostgresSession session = PostgresSession.open(PostgresAddress.parse(rig.database.url()))) {
+            SlotPreview preview = new SlotPreview(rig.context(store), session);
+            session.abort();
+
+            Rig.refusal(ErrorCode.SOURCE_UNAVAILABLE, () -> preview.read(start, Long.MAX_VALUE));
+        }
     }
 
     @Test
