@@ -74,8 +74,8 @@ public final class Activation {
                 .filter(table -> !flow.dumped().contains(table.name()) || tables.needsDeclarations())
                 .forEach(table -> declare(table, flow, replaces));
         for (ViewStatement statement : flow.views()) {
-            catalog = catalog.mapViews(
-                    view -> view.name().equals(statement.name()) ? EditedNames.adopt(view, statement, tables) : view);
+            catalog = catalog.mapViews(view ->
+                    view.name().equals(statement.name()) ? EditedNames.adopt(view, statement, tables.names()) : view);
         }
         reviewLocales(flow.views(), replaces);
         for (ViewStatement statement : flow.views()) {
@@ -251,7 +251,7 @@ public final class Activation {
             if (refusal.isPresent()) {
                 throw refusal.get().copy();
             }
-            if (!tables.namesakes(RelationName.of(view.name())).isEmpty()) {
+            if (!tables.names().namesakes(RelationName.of(view.name())).isEmpty()) {
                 throw ErrorCode.SQL_AMBIGUOUS_NAME.error("a view cannot have the name of a captured table");
             }
             StoredView placed = view.with(takePlace(view));

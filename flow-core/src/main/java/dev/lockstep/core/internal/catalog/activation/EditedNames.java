@@ -39,12 +39,12 @@ final class EditedNames {
     private final StoredView view;
     private final ViewInputs inputs;
     private final ViewStatement edited;
-    private final TableRequests tables;
+    private final TableNames tables;
     private final Map<RelationName, Relation> meanings = new LinkedHashMap<>();
     private final Map<RelationName, InputBinding> bindings;
     private StoredLocale locale;
 
-    private EditedNames(StoredView view, ViewStatement edited, TableRequests tables) {
+    private EditedNames(StoredView view, ViewStatement edited, TableNames tables) {
         this.view = view;
         this.inputs = view.inputs();
         this.edited = edited;
@@ -54,7 +54,7 @@ final class EditedNames {
     }
 
     /** The view with the statement, if that uses other names and computes the same. Otherwise it is the view as it was. */
-    static StoredView adopt(StoredView view, ViewStatement edited, TableRequests tables) {
+    static StoredView adopt(StoredView view, ViewStatement edited, TableNames tables) {
         if (!view.descriptor().hasBasis()
                 || view.statement().sameAs(edited)
                 || !GenerationReview.hasSameSettings(view, edited)) {

@@ -46,7 +46,7 @@ final class FormerSpelling {
         Map<String, String> old = new HashMap<>();
         for (Relation relation : former.bound()) {
             former.table(relation.name())
-                    .filter(binding -> tables.nameOf(binding.number()).equals(table.name()))
+                    .filter(binding -> tables.names().nameOf(binding.number()).equals(table.name()))
                     .ifPresent(binding -> binding.laterNames().keySet().stream()
                             .filter(column -> !table.schema().names().contains(column))
                             .forEach(column -> old.put(binding.presentName(column), column)));

@@ -3,7 +3,6 @@ package dev.lockstep.core.internal.catalog.activation;
 import dev.lockstep.core.internal.catalog.InputBinding;
 import dev.lockstep.core.internal.catalog.SourceAccess;
 import dev.lockstep.core.internal.catalog.StoreCatalog;
-import dev.lockstep.core.internal.catalog.StoredLocale;
 import dev.lockstep.core.internal.catalog.StoredTable;
 import dev.lockstep.core.internal.catalog.StoredView;
 import dev.lockstep.core.internal.catalog.TableLayout;
@@ -20,7 +19,6 @@ import dev.lockstep.format.internal.type.Schema;
 import dev.lockstep.sql.internal.Flow;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,21 +26,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 
-/** The tables' side of an {@link Activation}: what their names mean, and which of them need a snapshot. */
+/** The tables' side of an {@link Activation}: which of them are captured, and which need a snapshot. */
 final class TableRequests {
-    /** A table, and the source that has it. */
-    private record Found(String source, Relation table) {}
-
-    private record Question(RelationName name, boolean isForFallbacks) {}
-
     private final StoreCatalog before;
     private final SourceAccess sources;
     private final boolean storeIsEmpty;
     private final List<StoredTable> tables;
-    private final Map<Question, List<Found>> lookedUp = new HashMap<>();
+    private final TableNames names;
     private final Set<Integer> newlyWanted = new TreeSet<>();
 
     /** By table, what the views that start now ask of it. */
@@ -53,114 +44,11 @@ final class TableRequests {
         this.tables = new ArrayList<>(catalog.tables());
         this.sources = sources;
         this.storeIsEmpty = storeIsEmpty;
+        this.names = new TableNames(catalog, sources, tables);
     }
 
-    /**
-     * What a name means to a view that replaces a former one. Without the source's search path it is the table that it was
-     * before, and so it is if the source has renamed that table and given its name to no other.
-     */
-    Optional<Relation> find(RelationName name, Optional<StoredView> former) {
-        Optional<RelationName> before = former.map(StoredView::inputs)
-                .flatMap(inputs -> Optional.ofNullable(inputs.meanings().get(name))
-                        .map(known -> inputs.table(known.name())
-                                .map(table -> tables.get(table.number()).name())
-                                .orElse(known.name())));
-        return sources.catalogs().keySet().stream().noneMatch(sources::hasCatalog)
-                ? find(before.orElse(name))
-                : find(name).or(() -> before.flatMap(this::find));
-    }
-
-    /** What a name means: a source's table as it is now, or the store's where its source has no catalog to ask. */
-    private Optional<Relation> find(RelationName name) {
-        List<Relation> matches = Stream.concat(
-                        inCatalogs(name, false).stream().map(Found::table),
-                        stored(name).map(List::of).orElseGet(() -> namesakes(name)).stream()
-                                .filter(table -> !sources.hasCatalog(table.source()))
-                                .map(StoredTable::definition))
-                .toList();
-        if (matches.isEmpty()) {
-            matches = inCatalogs(name, true).stream().map(Found::table).toList();
-        }
-        if (matches.size() > 1) {
-            throw ErrorCode.SQL_AMBIGUOUS_NAME
-                    .error("several schemas or sources have a table of this name")
-                    .with(Fact.TABLE, name);
-        }
-        return matches.stream().findFirst();
-    }
-
-    Stream<String> names() {
-        return Stream.concat(
-                tables.stream()
-                        .filter(table -> !table.isReleased())
-                        .map(table -> table.name().name()),
-                sources.catalogs().values().stream().flatMap(source -> source.names().stream()));
-    }
-
-    private List<Found> inCatalogs(RelationName name, boolean areFallbacks) {
-        return lookedUp.computeIfAbsent(
-                new Question(name, areFallbacks),
-                unused -> sources.catalogs().entrySet().stream()
-                        .filter(source -> source.getValue().isFallback() == areFallbacks)
-                        .flatMap(source ->
-                                source.getValue().find(name).map(table -> new Found(source.getKey(), table)).stream())
-                        .toList());
-    }
-
-    /** A name without a schema matches that name in any schema. */
-    List<StoredTable> namesakes(RelationName name) {
-        return tables.stream()
-                .filter(table -> !table.isReleased()
-                        && table.name().name().equals(name.name())
-                        && (name.schema() == null || table.name().schema() == null))
-                .toList();
-    }
-
-    private Optional<StoredTable> stored(RelationName name) {
-        return tables.stream()
-                .filter(table -> !table.isReleased() && table.name().equals(name))
-                .findAny();
-    }
-
-    /** The stored table that a name means or once meant, with what its source has yet to report of it. */
-    Optional<UnreportedChanges> changesUnder(RelationName name) {
-        Optional<StoredTable> known = declaredAs(name);
-        return find(name)
-                .or(() -> known.flatMap(table -> find(table.name())))
-                .flatMap(this::changesOf)
-                .or(() -> known.map(table -> new UnreportedChanges(table, table.definition())));
-    }
-
-    /** The stored table that a source's table is, with what the source has yet to report of it. */
-    private Optional<UnreportedChanges> changesOf(Relation present) {
-        return stored(present.name())
-                .map(table -> new UnreportedChanges(table, present))
-                .or(() -> renamedTo(present));
-    }
-
-    /** The one stored table whose name its source no longer has, and which looks like a table that is new to the store. */
-    private Optional<UnreportedChanges> renamedTo(Relation present) {
-        String source = sourceOf(present.name());
-        List<UnreportedChanges> candidates = tables.stream()
-                .filter(table -> table.source().equals(source) && sources.hasCatalog(source))
-                .filter(table -> table.layout().version() > 0
-                        && (table.isFollowed() || table.wanted().isPresent()))
-                .map(table -> new UnreportedChanges(table, present))
-                .filter(changes -> changes.isLikelyRenamed()
-                        && inCatalogs(changes.stored().name(), false).isEmpty())
-                .toList();
-        return candidates.size() == 1 ? Optional.of(candidates.get(0)) : Optional.empty();
-    }
-
-    /** The table that a flow's name stands for, also if the source has renamed it since. */
-    private Optional<StoredTable> declaredAs(RelationName name) {
-        Predicate<RelationName> isMeant = known ->
-                known.equals(name) || (name.schema() == null && known.name().equals(name.name()));
-        return tables.stream()
-                .filter(table -> !table.isReleased() && isDatabase(table.source()))
-                .filter(table -> isMeant.test(table.name())
-                        || table.formerNames().table().stream().anyMatch(isMeant))
-                .findFirst();
+    TableNames names() {
+        return names;
     }
 
     /** Whether new tables can be known only from the flow. */
@@ -173,7 +61,7 @@ final class TableRequests {
 
     /** Captures a table that a flow declares. */
     Declared declare(Relation declared, boolean mayReplace) {
-        Optional<StoredTable> stored = stored(declared.name());
+        Optional<StoredTable> stored = names.stored(declared.name());
         if (stored.isPresent()
                 && !sources.declaring().equals(Commit.DEFAULT_SOURCE)
                 && !stored.get().source().equals(sources.declaring())) {
@@ -182,10 +70,11 @@ final class TableRequests {
                     .with(Fact.TABLE, declared.name());
         }
         String source = stored.map(StoredTable::source).orElse(sources.declaring());
-        Optional<StoredTable> ofDatabase = declaredAs(declared.name());
+        Optional<StoredTable> ofDatabase = names.declaredAs(declared.name());
         if (sources.hasCatalog(source)
-                || (isDatabase(source)
-                        && (ofDatabase.isPresent() || find(declared.name()).isPresent()))) {
+                || (names.isDatabase(source)
+                        && (ofDatabase.isPresent()
+                                || names.find(declared.name()).isPresent()))) {
             return keepColumns(declared, ofDatabase);
         }
         Schema known = stored.map(table -> table.definition().schema()).orElse(declared.schema());
@@ -209,7 +98,8 @@ final class TableRequests {
      */
     private Declared keepColumns(Relation declared, Optional<StoredTable> known) {
         Set<String> columns = new HashSet<>(declared.schema().names());
-        Optional<Relation> found = find(declared.name()).or(() -> known.flatMap(table -> find(table.name())));
+        Optional<Relation> found =
+                names.find(declared.name()).or(() -> known.flatMap(table -> names.find(table.name())));
         if (found.isEmpty()) {
             // The source will report what has become of a table that the store has.
             return known.map(table -> new Declared(table.name(), columns))
@@ -218,7 +108,7 @@ final class TableRequests {
                             .with(Fact.TABLE, declared.name()));
         }
         Set<String> present = new HashSet<>(columns);
-        changesOf(found.get()).ifPresent(changes -> {
+        names.changesOf(found.get()).ifPresent(changes -> {
             declared.schema()
                     .names()
                     .forEach(column -> changes.stored().presentName(column).ifPresent(present::add));
@@ -251,10 +141,6 @@ final class TableRequests {
                         .isEmpty();
     }
 
-    RelationName nameOf(int table) {
-        return tables.get(table).name();
-    }
-
     /** Gives the number of a table that a view reads, and asks for a snapshot if the stored rows lack a column of those. */
     int claim(Relation relation, Set<String> reads, boolean afresh) {
         return capture(relation, reads, reads, afresh);
@@ -262,7 +148,7 @@ final class TableRequests {
 
     /** Makes the store keep some columns, of which views read some, and gives the table's number. */
     private int capture(Relation relation, Set<String> columns, Set<String> reads, boolean afresh) {
-        Optional<UnreportedChanges> changes = changesOf(relation);
+        Optional<UnreportedChanges> changes = names.changesOf(relation);
         StoredTable table = changes.map(UnreportedChanges::stored).orElseGet(() -> add(relation));
         // The stored rows may have other columns under the names that a new view reads.
         boolean isBehind = !reads.isEmpty()
@@ -293,7 +179,7 @@ final class TableRequests {
     void refresh(int number) {
         RelationName name = tables.get(number).name();
         claim(
-                find(name)
+                names.find(name)
                         .orElseThrow(() -> ErrorCode.SQL_UNKNOWN_NAME
                                 .error("the source no longer has this table")
                                 .with(Fact.TABLE, name)),
@@ -302,7 +188,7 @@ final class TableRequests {
     }
 
     private StoredTable add(Relation relation) {
-        tables.add(StoredTable.of(tables.size(), sourceOf(relation.name()), relation));
+        tables.add(StoredTable.of(tables.size(), names.sourceOf(relation.name()), relation));
         return tables.get(tables.size() - 1);
     }
 
@@ -331,36 +217,10 @@ final class TableRequests {
         }
         Set<String> kept = table.keptColumns();
         kept.addAll(columns);
-        Set<String> omitted = isDatabase(table.source()) ? UnreadColumns.besides(relation, kept) : Set.of();
+        Set<String> omitted = names.isDatabase(table.source()) ? UnreadColumns.besides(relation, kept) : Set.of();
         tables.set(
                 table.number(), table.wanting(Optional.of(new StoredTable.Wanted(relation.schema(), omitted, false))));
         newlyWanted.add(table.number());
-    }
-
-    /**
-     * Whether a source is a live database. If it is not connected now, as for a stopped store, a stored time zone shows
-     * that it is one.
-     */
-    private boolean isDatabase(String source) {
-        boolean startsOver = sources.takesSnapshots() && before.awaits(source);
-        return sources.hasCatalog(source)
-                || (!startsOver
-                        && before.locales()
-                                .getOrDefault(source, StoredLocale.UNKNOWN)
-                                .zone()
-                                .isPresent());
-    }
-
-    /** The source of a table that has been found. */
-    String sourceOf(RelationName name) {
-        return stored(name)
-                .map(StoredTable::source)
-                .or(() -> lookedUp.values().stream()
-                        .flatMap(List::stream)
-                        .filter(found -> found.table().name().equals(name))
-                        .map(Found::source)
-                        .findAny())
-                .orElse(sources.declaring());
     }
 
     void refusePartitions(StoredView view, Flow flow) {

@@ -43,14 +43,16 @@ record ViewPlanner(
             public Optional<Relation> find(RelationName name) {
                 Optional<Relation> meaning = latest.of(name).isPresent()
                         ? Optional.of(parents.apply(name.name()).relation())
-                        : tables.find(name, former).map(spelling::known);
+                        : tables.names().find(name, former).map(spelling::known);
                 meaning.ifPresent(relation -> meanings.put(name, relation));
                 return meaning;
             }
 
             @Override
             public List<String> names() {
-                return Stream.concat(catalog.get().liveViews().stream().map(StoredView::name), tables.names())
+                return Stream.concat(
+                                catalog.get().liveViews().stream().map(StoredView::name),
+                                tables.names().all())
                         .toList();
             }
         };
@@ -116,7 +118,7 @@ record ViewPlanner(
         public Stream<String> sources(RelationName relation) {
             return latest.of(relation)
                     .map(view -> tables.applyTo(catalog.get()).sourcesOf(view))
-                    .orElseGet(() -> Stream.of(tables.sourceOf(relation)));
+                    .orElseGet(() -> Stream.of(tables.names().sourceOf(relation)));
         }
     }
 }
