@@ -213,15 +213,17 @@ class MySqlValuesTest {
     INSERT INTO odd (n, zero, part, leap, stamp, label, place) VALUES (%d, '0000-00-00', '2024-00-01 01:02:03.5', '2023-02-30', 0, 'unknown', POINT(1, 2))""";
         database.execute("""
     CREATE TABLE odd (n int, zero date, part datetime(3), leap date, stamp timestamp NULL, label enum('a'), place point,
-      twice int AS (n * 2) STORED, thrice int AS (n * 3) VIRTUAL, hidden int DEFAULT 7 INVISIBLE)""");
+      twice int AS (n * 2) STORED, thrice int AS (n * 3) VIRTUAL, hidden int DEFAULT 7 INVISIBLE);
+    CREATE TABLE days (day date PRIMARY KEY); SET sql_mode = ''; INSERT INTO days VALUES ('0000-00-00')""");
         List<String> columns = List.of("zero", "part", "leap", "stamp", "label");
-        Cli cli = new Cli(folder)
-                .withFlow("CREATE MATERIALIZED VIEW sound AS SELECT n, twice, hidden FROM odd;"
-                        + columns.stream()
-                                .map(column ->
-                                        "CREATE MATERIALIZED VIEW %1$s AS SELECT %1$s FROM odd;".formatted(column))
-                                .collect(joining()));
-        cli.catchUp(database.url());
+        String flow = "CREATE MATERIALIZED VIEW sound AS SELECT n, twice, hidden FROM odd;"
+                + columns.stream()
+                        .map(column -> "CREATE MATERIALIZED VIEW %1$s AS SELECT %1$s FROM odd;".formatted(column))
+                        .collect(joining());
+        Cli cli = new Cli(folder).withFlow(flow + "CREATE MATERIALIZED VIEW keyed AS SELECT count(*) AS n FROM days;");
+        cli.call("run", cli.flow(), "--source", database.url(), "--until-idle").failedWith(ErrorCode.ROW_UNIDENTIFIED);
+        assertThat(cli.status("keyed")).containsEntry("state", "failed");
+        cli.withFlow(flow);
         database.execute(odd.formatted(1) + ";" + odd.formatted(2));
 
         cli.call("run", cli.flow(), "--source", database.url(), "--until-idle").failedWith(ErrorCode.VALUE_UNAVAILABLE);

@@ -7,10 +7,8 @@ import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.mysql.ddl.internal.MySqlColumn;
 import dev.lockstep.mysql.ddl.internal.MySqlStatement;
 import dev.lockstep.mysql.ddl.internal.MySqlTable;
-import dev.lockstep.mysql.ddl.internal.TokenCursor;
 import dev.lockstep.mysql.source.internal.log.LoggedStatement;
 import dev.lockstep.mysql.source.internal.server.MySqlAddress;
-import dev.lockstep.mysql.source.internal.server.MySqlFailures;
 import dev.lockstep.mysql.source.internal.server.MySqlSession;
 import dev.lockstep.mysql.source.internal.server.ServerCollations;
 import dev.lockstep.mysql.source.internal.server.ServerSettings;
@@ -19,6 +17,8 @@ import dev.lockstep.spi.internal.source.StoreDetails;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** Decides for one table what an ALTER TABLE or a RENAME TABLE leads to: nothing, a change in place, or a repair. */
 public record DdlReader(MySqlAddress address, ServerSettings server, StoreDetails store) {
@@ -70,8 +70,8 @@ public record DdlReader(MySqlAddress address, ServerSettings server, StoreDetail
         }
         Renames renames = renamesAfter(table, origin.renames(), statement);
         MySqlTable now = alter(table, origin.definition(), renames, statement).named(renames.table());
-        Partitioning.Change partitions =
-                Partitioning.after(origin.partitioning(), parsed.actions(), time -> unixTime(time, statement));
+        Partitioning.Change partitions = Partitioning.after(
+                origin.partitioning(), parsed.actions(), new StatementZone(address, statement)::unixTime);
         Optional<Partitioning> partitioning = partitions.next().flatMap(next -> next.keptThrough(renames));
         String next = MySqlOrigin.of(now, partitioning, origin.replicationMark())
                 .with(renames.settled(), statement.transaction())
@@ -99,7 +99,9 @@ public record DdlReader(MySqlAddress address, ServerSettings server, StoreDetail
     private MySqlTable alter(TypedTable table, MySqlTable before, Renames renames, LoggedStatement statement) {
         AlterTable.Result result = AlterTable.apply(
                 before, statement.parsed().actions(), new TypeChanges(statement.isStrict(), statement.padsChars()));
-        for (String column : result.rewritten()) {
+        Set<String> rewritten = new TreeSet<>(result.rewritten());
+        rewritten.addAll(new StatementZone(address, statement).rewrittenColumns(before));
+        for (String column : rewritten) {
             if (!table.omitted().contains(column) && !renames.dropped().contains(column)) {
                 throw ErrorCode.SCHEMA_CHANGED.error(
                         "an ALTER TABLE may have converted the values of the column " + column);
@@ -129,21 +131,5 @@ public record DdlReader(MySqlAddress address, ServerSettings server, StoreDetail
         try (MySqlSession session = MySqlSession.open(address)) {
             return ServerCollations.ofColumns(session, table);
         }
-    }
-
-    private Optional<Long> unixTime(String time, LoggedStatement statement) {
-        return statement.timeZone().flatMap(zone -> {
-            try (MySqlSession session = MySqlSession.open(address)) {
-                session.execute("SET time_zone = " + TokenCursor.literal(zone));
-                String seconds = session.text(
-                        "SELECT COALESCE(CAST(FLOOR(UNIX_TIMESTAMP(" + TokenCursor.literal(time) + ")) AS SIGNED), 0)");
-                return Optional.of(Long.parseLong(seconds)).filter(valid -> valid > 0);
-            } catch (LockstepException e) {
-                if (!MySqlFailures.isAnswer(e)) {
-                    throw e;
-                }
-                return Optional.empty();
-            }
-        });
     }
 }

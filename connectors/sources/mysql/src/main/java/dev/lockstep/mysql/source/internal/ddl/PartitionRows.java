@@ -85,17 +85,13 @@ public final class PartitionRows {
             }
         }
         boolean isByRange = partitioning.isByRange();
-        Optional<Boolean> isDefaultChosen = partitioning.partitions().stream()
-                .filter(partition -> partition.tuples().isEmpty())
-                .map(chosen::contains)
-                .findAny();
         RowReader reader = new RowReader();
         return row -> {
             Key[] keys = new Key[terms.size()];
             Arrays.setAll(keys, i -> terms.get(i).keyOf(reader.wrap(row)));
             Optional<Boolean> found = isByRange
                     ? Optional.ofNullable(isChosen.higherEntry(keys)).map(Map.Entry::getValue)
-                    : Optional.ofNullable(isChosen.get(keys)).or(() -> isDefaultChosen);
+                    : Optional.ofNullable(isChosen.get(keys));
             return found.orElseThrow(Partitioning::untold);
         };
     }

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** The RANGE or LIST partitions of a table. They tell which stored rows go when one is dropped or truncated. */
 public record Partitioning(
         boolean isByRange, PartitionFunction function, List<String> columns, List<Partition> partitions) {
-    /** @param tuples the one bound that its rows are less than, or those of its list. MariaDB's DEFAULT partition has none. */
+    /** @param tuples the one bound that its rows are less than, or those of its list */
     record Partition(String name, List<List<PartitionValue>> tuples) {}
 
     /** @param emptied the rows that the statement has removed, if any can have been */
@@ -89,7 +89,8 @@ public record Partitioning(
             // New ranges must cover the old ones, but the server deletes the rows that fit none of the new lists.
             boolean isOfLists = actions.anywhereAfter("values less than").isEmpty();
             if (isOfLists
-                    && next.filter(lists -> lists.hasAllListsOf(before.orElseThrow()))
+                    && next.filter(lists -> lists.tuples()
+                                    .containsAll(before.orElseThrow().tuples()))
                             .isEmpty()) {
                 throw untold();
             }
@@ -144,18 +145,10 @@ public record Partitioning(
         return without(old).inserting(first, words.after("into").orElseThrow(), unixTimes);
     }
 
-    private boolean hasAllListsOf(Partitioning other) {
-        return tuples().containsAll(other.tuples()) && (hasDefault() || !other.hasDefault());
-    }
-
     private Set<List<PartitionValue>> tuples() {
         return partitions.stream()
                 .flatMap(partition -> partition.tuples.stream())
                 .collect(Collectors.toSet());
-    }
-
-    private boolean hasDefault() {
-        return partitions.stream().anyMatch(partition -> partition.tuples.isEmpty());
     }
 
     /** Inserts the partitions of the next list of definitions. One whose name is taken comes after IF NOT EXISTS. */
@@ -174,6 +167,10 @@ public record Partitioning(
         return new Partitioning(isByRange, function, columns, List.copyOf(all));
     }
 
+    /**
+     * MariaDB's DEFAULT partition counts as unknown. It keeps its rows when another partition comes to list their values, so in such a
+     * table no list tells where a row is.
+     */
     private Partition partition(TokenCursor words, Function<String, Optional<Long>> unixTimes) {
         words.take("partition");
         String name = words.name();
@@ -183,8 +180,6 @@ public record Partitioning(
             return new Partition(name, List.of(List.of(new PartitionValue(PartitionValue.Form.MAXVALUE, ""))));
         } else if (words.take("values less than")) {
             return new Partition(name, List.of(tuple.apply(words.group())));
-        } else if (words.take("default", "values in ( default )")) {
-            return new Partition(name, List.of());
         } else if (words.take("values in")) {
             return new Partition(
                     name,

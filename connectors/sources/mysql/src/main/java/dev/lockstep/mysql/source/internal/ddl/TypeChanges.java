@@ -4,10 +4,11 @@ import dev.lockstep.mysql.ddl.internal.MySqlColumn;
 import dev.lockstep.mysql.ddl.internal.MySqlTypeFamily;
 import dev.lockstep.mysql.ddl.internal.TextEncoding;
 import java.math.BigInteger;
+import java.text.Collator;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
-import java.util.UUID;
 
 /**
  * Tells the changes of a column's type under which every value provably stays what it was. After any other, the table is copied.
@@ -66,13 +67,19 @@ public record TypeChanges(boolean isStrict, boolean padsChars) {
             case BLOB -> isOfFamily && holdsLob(column, old, 0);
             case BIT, DATETIME, TIMESTAMP, TIME -> isOfFamily && column.size(0, 0) >= old.size(0, 0);
             case BINARY -> isOfFamily && column.size(0, 1) == old.size(0, 1);
-            // The server matches labels by their text, and so does the store, which asks for a copy if a row's label is
-            // gone.
-            case ENUM -> isOfFamily;
+            // The server and the store both match labels by their text. The store asks for a copy if one is gone.
+            case ENUM -> isOfFamily && (isStrict || areDistinct(column.arguments()));
             case SET -> isOfFamily && Collections.indexOfSubList(column.arguments(), old.arguments()) == 0;
             case DATE, YEAR, JSON, UUID -> isOfFamily;
             case OTHER -> false;
         };
+    }
+
+    /** A server that is not strict accepts labels that its collation calls equal, and gives their rows the first of them. */
+    private static boolean areDistinct(List<String> labels) {
+        Collator loose = Collator.getInstance(Locale.ROOT);
+        loose.setStrength(Collator.PRIMARY);
+        return labels.stream().map(loose::getCollationKey).distinct().count() == labels.size();
     }
 
     private static boolean holdsInteger(MySqlColumn column, MySqlColumn old) {

@@ -27,6 +27,7 @@ public final class LoggedStatement implements LogEntry {
     private final String sql;
     private final String transaction;
     private final BinlogPosition end;
+    private final ServerProduct product;
     private final StatementSettings settings;
     private final long endSeconds;
     private final boolean usesTemporaryTable;
@@ -37,6 +38,7 @@ public final class LoggedStatement implements LogEntry {
             LogEvent event, String transaction, BinlogPosition end, boolean isInTransaction, ServerProduct product) {
         this.transaction = transaction;
         this.end = end;
+        this.product = product;
         usesTemporaryTable = event.usesTemporaryTable();
         ByteBuffer body = event.body();
         // The event has the time of the statement's start, and its body the session's id and the seconds that it took.
@@ -97,7 +99,15 @@ public final class LoggedStatement implements LogEntry {
         return settings.padsChars() || words().mentions("sql_mode");
     }
 
-    /** The session's, if the statement has used it. */
+    public ServerProduct product() {
+        return product;
+    }
+
+    public boolean usesTimeZone() {
+        return settings.timeZone().isPresent();
+    }
+
+    /** The session's, if the statement has used it and has set no other for itself. */
     public Optional<String> timeZone() {
         return settings.timeZone().filter(unused -> !words().mentions("time_zone"));
     }
