@@ -33,7 +33,7 @@ public record LockstepStore(String executable, List<String> jvmOptions, Path fol
 
     /** The command that prints a view's deltas from its next revision on. */
     public List<String> followDeltas(String view, long after) {
-        return command(Stream.of("deltas", view, "--follow", "--after", Long.toString(after)));
+        return command(Stream.of("deltas", view, "--follow", "--format", "json", "--after", Long.toString(after)));
     }
 
     public LockstepStore withJvmOption(String option) {
