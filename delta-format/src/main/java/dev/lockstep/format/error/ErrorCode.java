@@ -224,12 +224,12 @@ public enum ErrorCode {
             "sink"),
     SLOT_LOST(
             REFUSED,
-            "The replication slot no longer holds the changes that the store needs next.",
-            "Run `lockstep rebuild --all --source`, which starts every view over from a new slot.",
+            "The replication slot was lost again and again before the store could catch up.",
+            "Raise max_slot_wal_keep_size, or stop whatever drops the slot, and run again.",
             "source slot"),
     BINLOG_LOST(
             REFUSED,
-            "The binary log no longer holds the changes that the store needs next.",
+            "The binary log was purged again and again before the store could catch up.",
             "Raise binlog_expire_logs_seconds, and run again.",
             "source"),
 

@@ -333,7 +333,10 @@ class LifecycleTest {
                         "CREATE TABLE wide (id int PRIMARY KEY, s text); CREATE MATERIALIZED VIEW texts AS SELECT DISTINCT s FROM wide;")
                 .copy();
         IntStream.range(0, 300).forEach(id -> store.insert("wide", id + ", " + "x".repeat(5000) + id));
-        store.snapshot().insert("t", "2, 1").commit("t1").settle();
+        store.snapshot().settle();
+        // The log's last file is never deleted, and a restart makes the next transaction begin another.
+        restart(FLOW);
+        store.insert("t", "2, 1").commit("t1").settle();
         restart(FLOW);
         assertThat(DiskUse.of(folder.resolve("store"))).isGreaterThan(before + 4_000_000);
 

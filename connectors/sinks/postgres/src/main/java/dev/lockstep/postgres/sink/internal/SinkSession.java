@@ -1,6 +1,7 @@
 package dev.lockstep.postgres.sink.internal;
 
 import dev.lockstep.format.error.ErrorCode;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.client.internal.PostgresClient;
 import java.io.ByteArrayOutputStream;
@@ -11,13 +12,19 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/** One connection, whose errors are catalogued. Outside {@link #begin} and {@link #commit} it holds no transaction. */
+/**
+ * One connection, whose errors are catalogued. Outside {@link #begin} and {@link #commit} it holds no transaction.
+ *
+ * <p>A pooler may lend the server's session to other clients between two transactions. Behind one, each transaction therefore has
+ * settings of its own, and nothing is prepared by name.
+ */
 final class SinkSession implements AutoCloseable {
     static final String APPLICATION = "lockstep sink";
 
@@ -41,6 +48,9 @@ final class SinkSession implements AutoCloseable {
 
     private final Connection connection;
     private final String schema;
+    /** Behind a pooler, the statements that set each transaction up. */
+    private Optional<String> localSettings = Optional.empty();
+
     private boolean inTransaction;
 
     private SinkSession(Connection connection, String schema) {
@@ -49,10 +59,9 @@ final class SinkSession implements AutoCloseable {
     }
 
     static SinkSession open(PostgresAddress address, String schema) {
-        Connection connection =
-                attempt(() -> PostgresClient.connect(address, driverProperties(), SETTINGS, ErrorCode.SINK_REFUSED));
-        SinkSession session = new SinkSession(connection, schema);
+        SinkSession session = new SinkSession(attempt(() -> PostgresClient.logIn(address, driverProperties())), schema);
         try {
+            session.setUp();
             session.awaitRepliesFor(REPLY_TIMEOUT_MILLIS);
             return session;
         } catch (RuntimeException e) {
@@ -61,9 +70,25 @@ final class SinkSession implements AutoCloseable {
         }
     }
 
+    private void setUp() {
+        String settings = attempt(() -> PostgresClient.settingsFor(connection, ErrorCode.SINK_REFUSED)) + SETTINGS;
+        try {
+            if (PostgresClient.isDirect(connection)) {
+                execute(settings);
+            } else {
+                connection.unwrap(PGConnection.class).setPrepareThreshold(0);
+                localSettings = Optional.of(settings.replaceAll("(?m)^SET ", "SET LOCAL "));
+            }
+        } catch (SQLException e) {
+            throw PostgresSinkErrors.of(e);
+        }
+    }
+
     private static Properties driverProperties() {
         Properties properties = new Properties();
         properties.setProperty("ApplicationName", APPLICATION);
+        // The driver then sends its own settings with the login, and not as SET statements.
+        properties.setProperty("assumeMinServerVersion", "9.4");
         properties.setProperty("connectTimeout", "5");
         properties.setProperty("socketTimeout", "10");
         properties.setProperty("socketFactory", ObservedSocketFactory.class.getName());
@@ -84,8 +109,8 @@ final class SinkSession implements AutoCloseable {
         if (inTransaction) {
             return false;
         }
-        update("BEGIN");
         inTransaction = true;
+        update("BEGIN ISOLATION LEVEL READ COMMITTED;" + localSettings.orElse(""));
         return true;
     }
 
@@ -101,7 +126,7 @@ final class SinkSession implements AutoCloseable {
 
     /** Runs statements that have no parameters, so that a question mark in them is an operator. */
     void execute(String sql) {
-        attempt(() -> {
+        withSettings(() -> {
             try (Statement statement = connection.createStatement()) {
                 statement.setEscapeProcessing(false);
                 return statement.execute(sql);
@@ -111,7 +136,7 @@ final class SinkSession implements AutoCloseable {
 
     /** Gives the number of rows that it changed. */
     long update(String sql, @Nullable Object... parameters) {
-        return attempt(() -> {
+        return withSettings(() -> {
             try (PreparedStatement statement = connection.prepareStatement(sql)) {
                 bind(statement, parameters);
                 statement.execute();
@@ -121,7 +146,7 @@ final class SinkSession implements AutoCloseable {
     }
 
     <T> List<T> query(String sql, Reader<T> reader, @Nullable Object... parameters) {
-        return attempt(() -> {
+        return withSettings(() -> {
             try (PreparedStatement statement = connection.prepareStatement(sql)) {
                 bind(statement, parameters);
                 try (ResultSet rows = statement.executeQuery()) {
@@ -148,7 +173,7 @@ final class SinkSession implements AutoCloseable {
 
     /** Adds lines of COPY's text format, up to the first null, and gives the number of rows that the table took. */
     long copy(String table, Supplier<byte @Nullable []> lines) {
-        return attempt(() -> {
+        return withSettings(() -> {
             CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY " + table + " FROM STDIN");
             ByteArrayOutputStream chunk = new ByteArrayOutputStream();
             for (byte[] line = lines.get(); line != null; line = lines.get()) {
@@ -177,6 +202,26 @@ final class SinkSession implements AutoCloseable {
         } catch (SQLException e) {
             throw PostgresSinkErrors.of(e);
         }
+    }
+
+    /** Behind a pooler, a statement outside a transaction gets one of its own. */
+    private <T> T withSettings(Call<T> call) {
+        if (localSettings.isEmpty() || !begin()) {
+            return attempt(call);
+        }
+        T result;
+        try {
+            result = attempt(call);
+        } catch (RuntimeException e) {
+            try {
+                rollback();
+            } catch (LockstepException lost) {
+                e.addSuppressed(lost);
+            }
+            throw e;
+        }
+        commit();
+        return result;
     }
 
     private static <T> T attempt(Call<T> call) {
