@@ -1,5 +1,6 @@
 package dev.lockstep.postgres.source.internal;
 
+import dev.lockstep.database.internal.StopSignal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -120,13 +121,17 @@ class LostSlotTest {
     }
 
     @Test
-    void theSearchForTheLastCommitEndsWhenTheServerIsLostThoughItsStreamStaysOpen() {
+    void waitsWithoutATimeoutEndWhenTheServerIsLostThoughTheirConnectionsStayOpen() {
         WalPosition start = WalPosition.parse(store.position().orElseThrow());
-        try (PostgresSession session = PostgresSession.open(PostgresAddress.parse(rig.database.url()))) {
-            SlotPreview preview = new SlotPreview(rig.context(store), session);
+        PostgresAddress address = PostgresAddress.parse(rig.database.url());
+        try (PostgresSession session = PostgresSession.open(address); PostgresSession waiting = PostgresSession.open(address)) {
+SlotPreview preview = new SlotPreview(rig.context(store), session);
             session.abort();
 
             Rig.refusal(ErrorCode.SOURCE_UNAVAILABLE, () -> preview.read(start, Long.MAX_VALUE));
+
+            ScratchPostgres.shared().database("postgres").execute("ALTER DATABASE " + rig.database.name() + " ALLOW_CONNECTIONS false");
+            Rig.refusal(ErrorCode.SOURCE_UNAVAILABLE, () -> waiting.queryWithoutTimeout("SELECT pg_sleep(600)", row -> true, new StopSignal(), () -> {}));
         }
     }
 

@@ -33,7 +33,9 @@ import org.postgresql.copy.CopyOut;
 /** A connection whose failures are catalogued errors. One thread at a time may use it. */
 public final class PostgresSession implements AutoCloseable {
     private static final Duration NOTICEABLE_WAIT = Duration.ofSeconds(1);
+    private static final Duration LIVENESS_INTERVAL = Duration.ofSeconds(10);
     private static final String SYNTAX_ERROR = "42601";
+    private static final String TOO_MANY_CONNECTIONS = "53300";
 
     private final PostgresAddress address;
     private final Connection connection;
@@ -163,20 +165,24 @@ public final class PostgresSession implements AutoCloseable {
         return queryOne(sql, row -> row.getBoolean(1), parameters);
     }
 
-    /** Runs a statement that may wait for other transactions however long they take. A stop cancels it. */
+    /** Runs a statement that may wait for other transactions however long they take. A stop or the server's loss ends it. */
     public <T> List<T> queryWithoutTimeout(String sql, Reader<T> reader, StopSignal stop, Runnable whenSlow) {
         Duration usual = readTimeout();
         setReadTimeout(Duration.ZERO);
         CompletableFuture<List<T>> result = CompletableFuture.supplyAsync(
                 () -> query(sql, reader), task -> new Thread(task, "lockstep-postgres-statement").start());
         try {
-            Deadline slow = Deadline.after(NOTICEABLE_WAIT);
+            Deadline nextCheck = Deadline.after(NOTICEABLE_WAIT);
             boolean told = false;
             while (!result.isDone()) {
                 stop.pause(StopSignal.TICK);
-                if (!told && slow.hasPassed()) {
-                    told = true;
-                    whenSlow.run();
+                if (nextCheck.hasPassed()) {
+                    if (!told) {
+                        told = true;
+                        whenSlow.run();
+                    }
+                    requireServerAlive();
+                    nextCheck = Deadline.after(LIVENESS_INTERVAL);
                 }
             }
             List<T> rows = result.join();
@@ -187,6 +193,18 @@ public final class PostgresSession implements AutoCloseable {
         } finally {
             if (!result.isDone()) {
                 cancel();
+            }
+        }
+    }
+
+    /** A connection that only waits would never learn that the server's machine has died. */
+    private void requireServerAlive() {
+        try {
+            openBriefly(address).close();
+        } catch (LockstepException e) {
+            boolean isFull = e.getCause() instanceof SQLException sql && TOO_MANY_CONNECTIONS.equals(sql.getSQLState());
+            if (e.code() == ErrorCode.SOURCE_UNAVAILABLE && !isFull) {
+                throw e;
             }
         }
     }
