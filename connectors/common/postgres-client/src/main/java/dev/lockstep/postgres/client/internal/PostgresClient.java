@@ -36,18 +36,11 @@ public final class PostgresClient {
     private PostgresClient() {}
 
     /**
-     * Logs in and sets the session up.
+     * Sets a session up after its login, or closes the connection.
      *
-     * @param properties for the driver, on top of those of the address
      * @param settings the caller's own SET statements
      * @param ifTooOld the error for a server that Lockstep does not support
      */
-    public static Connection connect(
-            PostgresAddress address, Properties properties, String settings, ErrorCode ifTooOld) throws SQLException {
-        return setUp(logIn(address, properties), settings, ifTooOld);
-    }
-
-    /** The second half of {@link #connect}. It closes the connection if it fails. */
     public static Connection setUp(Connection connection, String settings, ErrorCode ifTooOld) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.execute(settingsFor(connection, ifTooOld) + settings);

@@ -23,7 +23,8 @@ class PostgresClientTest {
 
     private Connection connect(ConnectorOptions options) throws SQLException {
         PostgresAddress address = PostgresAddress.of(PostgresAddress.form().parse(database.url()), options);
-        return PostgresClient.connect(address, new Properties(), "SET lock_timeout = '7s'", ErrorCode.SOURCE_SETUP);
+        return PostgresClient.setUp(
+                PostgresClient.logIn(address, new Properties()), "SET lock_timeout = '7s'", ErrorCode.SOURCE_SETUP);
     }
 
     private static String ask(Connection connection, String sql) throws SQLException {

@@ -1,17 +1,16 @@
 package dev.lockstep.postgres.sink.internal;
 
+import dev.lockstep.postgres.client.internal.DriverSocketFactory;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.Socket;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import javax.net.SocketFactory;
 
 /**
  * Hands each socket that the driver makes to a listener, before it is connected. Closing the socket is the only way to end a
  * login that gets no answer. The driver creates its factory from a class name, so the listener is passed in a thread local.
  */
-public final class ObservedSocketFactory extends SocketFactory {
+public final class ObservedSocketFactory extends DriverSocketFactory {
     private static final ThreadLocal<Consumer<Socket>> LISTENER = ThreadLocal.withInitial(() -> socket -> {});
 
     static <T> T watching(Consumer<Socket> listener, Supplier<T> login) {
@@ -36,29 +35,5 @@ public final class ObservedSocketFactory extends SocketFactory {
         Socket socket = new Socket();
         LISTENER.get().accept(socket);
         return socket;
-    }
-
-    @Override
-    public Socket createSocket(String host, int port) {
-        throw unused();
-    }
-
-    @Override
-    public Socket createSocket(String host, int port, InetAddress localHost, int localPort) {
-        throw unused();
-    }
-
-    @Override
-    public Socket createSocket(InetAddress host, int port) {
-        throw unused();
-    }
-
-    @Override
-    public Socket createSocket(InetAddress host, int port, InetAddress localHost, int localPort) {
-        throw unused();
-    }
-
-    private static UnsupportedOperationException unused() {
-        return new UnsupportedOperationException("the driver connects its sockets itself");
     }
 }

@@ -1,9 +1,9 @@
 package dev.lockstep.postgres.source.internal;
 
-import dev.lockstep.database.internal.StopSignal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
@@ -124,14 +124,19 @@ class LostSlotTest {
     void waitsWithoutATimeoutEndWhenTheServerIsLostThoughTheirConnectionsStayOpen() {
         WalPosition start = WalPosition.parse(store.position().orElseThrow());
         PostgresAddress address = PostgresAddress.parse(rig.database.url());
-        try (PostgresSession session = PostgresSession.open(address); PostgresSession waiting = PostgresSession.open(address)) {
-SlotPreview preview = new SlotPreview(rig.context(store), session);
+        try (PostgresSession session = PostgresSession.open(address);
+                PostgresSession waiting = PostgresSession.open(address)) {
+            SlotPreview preview = new SlotPreview(rig.context(store), session);
             session.abort();
 
             Rig.refusal(ErrorCode.SOURCE_UNAVAILABLE, () -> preview.read(start, Long.MAX_VALUE));
 
-            ScratchPostgres.shared().database("postgres").execute("ALTER DATABASE " + rig.database.name() + " ALLOW_CONNECTIONS false");
-            Rig.refusal(ErrorCode.SOURCE_UNAVAILABLE, () -> waiting.queryWithoutTimeout("SELECT pg_sleep(600)", row -> true, new StopSignal(), () -> {}));
+            ScratchPostgres.shared()
+                    .database("postgres")
+                    .execute("ALTER DATABASE " + rig.database.name() + " ALLOW_CONNECTIONS false");
+            Rig.refusal(
+                    ErrorCode.SOURCE_UNAVAILABLE,
+                    () -> waiting.queryWithoutTimeout("SELECT pg_sleep(600)", row -> true, new StopSignal(), () -> {}));
         }
     }
 

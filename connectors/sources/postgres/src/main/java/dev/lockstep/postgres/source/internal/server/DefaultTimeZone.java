@@ -3,13 +3,13 @@ package dev.lockstep.postgres.source.internal.server;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.postgres.client.internal.DriverSocketFactory;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.client.internal.PostgresClient;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
@@ -29,7 +29,7 @@ import org.postgresql.util.HostSpec;
  * removes the zone from the driver's first message. TLS lies beneath that socket, and the driver's own code sets it
  * up.
  */
-public final class DefaultTimeZone extends SocketFactory {
+public final class DefaultTimeZone extends DriverSocketFactory {
     private static final String TLS_MODE = "lockstepSslmode";
     private static final String REJECTED = "28000";
     private static final int SSL_REQUEST = 80877103;
@@ -105,26 +105,6 @@ public final class DefaultTimeZone extends SocketFactory {
         } else if (mode.requireEncryption()) {
             throw new SQLException("The server does not support SSL.", "08004");
         }
-    }
-
-    @Override
-    public Socket createSocket(String host, int port) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public Socket createSocket(String host, int port, InetAddress localHost, int localPort) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public Socket createSocket(InetAddress host, int port) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public Socket createSocket(InetAddress host, int port, InetAddress localHost, int localPort) {
-        throw new UnsupportedOperationException();
     }
 
     /** A connected socket that rewrites the first message which is flushed to it. */

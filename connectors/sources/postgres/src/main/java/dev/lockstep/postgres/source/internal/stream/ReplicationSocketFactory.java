@@ -2,21 +2,20 @@ package dev.lockstep.postgres.source.internal.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.postgres.client.internal.DriverSocketFactory;
 import dev.lockstep.postgres.client.internal.PostgresAddress;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
-import java.net.InetAddress;
 import java.net.Socket;
 import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import javax.net.SocketFactory;
 
 /**
  * Puts a {@link ReplicationSocket} beneath a session. The driver creates this class by name and gives it only text, so the
  * socket comes back under a key.
  */
-public final class ReplicationSocketFactory extends SocketFactory {
+public final class ReplicationSocketFactory extends DriverSocketFactory {
     /** For each login under way, its latest socket. The driver may try several, with TLS and without. */
     private static final Map<String, ReplicationSocket> LATEST = new ConcurrentHashMap<>();
 
@@ -47,25 +46,5 @@ public final class ReplicationSocketFactory extends SocketFactory {
         ReplicationSocket socket = new ReplicationSocket();
         LATEST.put(key, socket);
         return socket;
-    }
-
-    @Override
-    public Socket createSocket(String host, int port) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public Socket createSocket(String host, int port, InetAddress localHost, int localPort) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public Socket createSocket(InetAddress host, int port) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public Socket createSocket(InetAddress host, int port, InetAddress localHost, int localPort) {
-        throw new UnsupportedOperationException();
     }
 }
