@@ -116,6 +116,15 @@ public final class DeltaReader implements Changes {
     }
 
     /** A reader that retention has overtaken may go on in the files that are left, but not across what the view has forgotten. */
+    /** The newest revision that is published. A reader that has caught up keeps the head, which saves it a second look. */
+    public long lastRevision() {
+        if (revision < head.revision()) {
+            return view.lastRevision();
+        }
+        moveHead();
+        return head.revision();
+    }
+
     private void moveHead() {
         Head newest = view.currentHead();
         ViewDescriptor now = view.descriptor();

@@ -6,6 +6,7 @@ import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.Journal;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ErrorCodec;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -24,7 +25,8 @@ record ViewFiles(Path folder) {
     }
 
     Optional<LockstepException> readFailure() {
-        return failure().read().map(ErrorCodec::read);
+        // A follower asks in every round, and only this way of finding no file costs the JDK no exception.
+        return Files.exists(failure().path()) ? failure().read().map(ErrorCodec::read) : Optional.empty();
     }
 
     void writeFailure(LockstepException error) {

@@ -41,7 +41,7 @@ public final class IdentityFollower implements RevisionFollower<IOException> {
         if (!isInRound) {
             // The failure is read before the head, since the head of a failed view moves no more.
             failure = view.failure();
-            lastOfRound = view.lastRevision();
+            lastOfRound = deltas.lastRevision();
         }
         isInRound = deltas.revision() < lastOfRound && deltas.nextRevision();
         if (isInRound) {

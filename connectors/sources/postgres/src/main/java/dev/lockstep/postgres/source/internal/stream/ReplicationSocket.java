@@ -25,6 +25,16 @@ final class ReplicationSocket extends Socket {
     private int end;
     private boolean hasEnded;
 
+    /** Answers the driver's probe. That happens after every commit, so it takes no stack trace. */
+    private static final class NoInput extends SocketTimeoutException {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public synchronized Throwable fillInStackTrace() {
+            return this;
+        }
+    }
+
     /** Whether a read would find bytes or the end of the input at once. */
     boolean hasInput() throws IOException {
         return start < end || hasEnded || super.getInputStream().available() > 0;
@@ -57,7 +67,7 @@ final class ReplicationSocket extends Socket {
         if (start == end) {
             if (getSoTimeout() == PROBE_MILLIS) {
                 // The driver probes when it has no more messages, and so would delay a commit that it has just read.
-                throw new SocketTimeoutException();
+                throw new NoInput();
             }
             fill();
         }
