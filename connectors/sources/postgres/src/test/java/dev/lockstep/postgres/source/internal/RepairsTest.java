@@ -60,6 +60,9 @@ class RepairsTest {
             keyed  | rewritten      | ALTER TABLE keyed ALTER late TYPE int USING late * 100; VACUUM FULL keyed
             keyed  | rewritten      | ALTER TABLE keyed ALTER id TYPE int USING id + 1; UPDATE keyed SET n = 0
             toasted | rewritten     | ALTER TABLE toasted SET UNLOGGED; INSERT INTO toasted VALUES (2); ALTER TABLE toasted SET LOGGED; TRUNCATE toasted
+            keyed  | rewritten      | ALTER TABLE keyed SET UNLOGGED; INSERT INTO keyed VALUES (2); ALTER TABLE keyed SET LOGGED; TRUNCATE keyed
+            parted | rewritten      | ALTER TABLE part SET UNLOGGED; UPDATE parted SET n = 0; ALTER TABLE part SET LOGGED; TRUNCATE part
+            keyed  | inherited      | CREATE TABLE child () INHERITS (keyed); DROP TABLE child; ANALYZE keyed
             bare   | rewritten      | TRUNCATE bare; ALTER TABLE bare SET UNLOGGED; INSERT INTO bare VALUES (2); ALTER TABLE bare SET LOGGED
             parted | rewritten      | ALTER TABLE part SET UNLOGGED; UPDATE parted SET n = 0; ALTER TABLE part SET LOGGED
             parted | rewritten      | ALTER TABLE parted ALTER n TYPE int USING n * 2

@@ -85,6 +85,7 @@ class SchemaChangesTest {
                 "ALTER TABLE @ DROP unread; ALTER TABLE @ RENAME b TO unread; UPDATE @ SET unread = 7",
                 "ALTER TABLE @ RENAME id TO k; UPDATE @ SET k = 5 WHERE k = 2",
                 "ALTER TABLE @ RENAME TO @_away; DELETE FROM @_away WHERE id = 2",
+                "ALTER TABLE @ RENAME TO @_away; CREATE VIEW @ AS SELECT * FROM @_away; DELETE FROM @ WHERE id = 2",
                 "ALTER TABLE @ ALTER c TYPE text, ALTER at TYPE timestamp; UPDATE @ SET c = 'rather long', at = '2024-01-01 00:00:00.5'",
                 "ALTER TABLE @ ALTER c DROP NOT NULL; UPDATE @ SET c = NULL WHERE id = 2",
                 "ALTER TYPE # ADD VALUE 'm' AFTER 's'; UPDATE @ SET size = 'm' WHERE id = 1; ALTER TYPE # ADD VALUE 'xl'",
@@ -145,11 +146,16 @@ class SchemaChangesTest {
 
     @Test
     void aTableThatCannotBeFollowedIsGivenUpAloneWithTheReason() {
-        MemoryStore store = after(List.of("DROP TABLE @", "CREATE TABLE child () INHERITS (@)", "DELETE FROM @"));
+        MemoryStore store = after(List.of(
+                "DROP TABLE @",
+                "CREATE TABLE child () INHERITS (@)",
+                "DELETE FROM @",
+                "ALTER TABLE @ RENAME TO @_away; CREATE VIEW @ AS SELECT * FROM @_away WHERE id = 1"));
 
         assertThat(store.refusals.get(0).code()).isEqualTo(ErrorCode.SCHEMA_CHANGED);
         assertThat(store.refusals.get(0)).hasMessageContaining("it was dropped");
         assertThat(store.refusals.get(1)).hasMessageContaining("inheritance parent");
+        assertThat(store.refusals.get(3)).hasMessageContaining("a view has no change stream");
         assertThat(store.rows(2)).isEmpty();
         assertThat(rig.published()).containsExactly("t2");
     }

@@ -43,7 +43,7 @@ class TableOriginTest {
     @Test
     void aFormerNameMayHoldAnyCharacter() {
         String text =
-                "postgres4 1 2 3 1:0:23:-1:740:0:-91:0:0:a+%7C+b%3A:%C3%A9:a%3Db=741 | 7:741 |  | 738 7:8:0:9 | 740 -17 740 0 55 | 7:12";
+                "postgres4 1 2 3 1:0:23:-1:740:0:-91:0:0:a+%7C+b%3A:%C3%A9:a%3Db=741 | 7:741 |  | 738 7:8:0:9 | 740 -17 740 0 55 2 | 7:12";
         TableOrigin origin = TableOrigin.of(TABLE.withOrigin(text));
 
         assertThat(origin.columns().get(0).formerNames()).containsExactly("a | b:", "é");

@@ -180,6 +180,7 @@ public final class DefinitionChange {
         List<ColumnOrigin> origins =
                 now.attributes().stream().map(this::originOf).toList();
         return present.withOrigin(TableOrigin.capture(now, origins, publication, DdlTrigger.stamp(session))
+                .withFormerChildren(new DeadCatalogRows(session).formerChildrenOf(now.oid()))
                 .text());
     }
 

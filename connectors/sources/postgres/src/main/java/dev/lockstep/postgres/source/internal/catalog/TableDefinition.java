@@ -84,6 +84,13 @@ public record TableDefinition(
             JOIN pg_class c ON c.oid = attrelid
             ORDER BY attnum""";
 
+    /** Whether a view only lists columns of one table. The server prints any expression or condition with other characters. */
+    private static final String IS_ALIAS = """
+            SELECT EXISTS (SELECT FROM pg_class c JOIN pg_rewrite r ON ev_class = c.oid
+              JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid AND refclassid = 'pg_class'::regclass
+              WHERE c.oid = ?::oid AND relkind = 'v' AND refobjid = ?::oid
+                AND regexp_replace(pg_get_viewdef(c.oid), '"[^"]*"', 'x', 'g') ~ '^ SELECT [\\w.]+(,\\s+[\\w.]+)*\\s+FROM [\\w.]+;$')""";
+
     public enum Identity {
         KEY,
         FULL,
@@ -160,11 +167,20 @@ public record TableDefinition(
      *     else the name that it has last had.
      */
     public static Optional<TableDefinition> find(PostgresSession session, TypedTable table, Set<RelationName> names) {
-        return (names.size() == 1 ? read(session, names.iterator().next()) : Optional.<TableDefinition>empty())
-                .or(() -> read(session, table.name()))
+        return Stream.concat(names.size() == 1 ? names.stream() : Stream.empty(), Stream.of(table.name()))
+                .distinct()
+                .flatMap(name -> read(session, name).stream())
+                .filter(holder -> !holder.isAliasOf(session, table))
+                .findFirst()
                 .or(() -> table.origin().isEmpty()
                         ? Optional.empty()
                         : read(session, TableOrigin.of(table).table()));
+    }
+
+    /** Whether it is a view such as a migration leaves under a renamed table's old name, for the applications that still use that. */
+    private boolean isAliasOf(PostgresSession session, TypedTable table) {
+        long stored = table.origin().isEmpty() ? oid : TableOrigin.of(table).table();
+        return stored != oid && session.holds(IS_ALIAS, oid, stored);
     }
 
     /** As {@link #find}, but throws SCHEMA_CHANGED if the table is gone. */

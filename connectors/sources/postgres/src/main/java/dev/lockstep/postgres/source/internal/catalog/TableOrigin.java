@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the catalog said of a table when its stored rows were last known to be right, by numbers that outlive names. Stores
  * keep its text for good, as in {@code postgres4 16384 16402 16384 1:0:23:-1:740:0:-91:0:0 | 16390:741 | shop | 738
- * 16390:16390:0:0 | 740 -17 740 0 0 |}: the format, then the components in order. The format {@code postgres1} ends after the
+ * 16390:16390:0:0 | 740 -17 740 0 0 0 |}: the format, then the components in order. The format {@code postgres1} ends after the
  * columns, {@code postgres2} after the publication, and {@code postgres3} after the files.
  *
  * @param membership see {@link Publication#membershipOf}
@@ -52,14 +52,23 @@ public record TableOrigin(
 
     private static final Pattern TEXT = Pattern.compile(
             "postgres[1-4] (\\d+) (\\d+) (\\d+)((?: [-\\d][^ |]*+)*+)"
-                    + "(?: \\|((?: \\d+:\\d+)*+) \\| (\\S*)(?: \\| (\\d+)((?: [:\\d]++)*+)(?: \\|((?: -?\\d+){5}) \\|((?: \\d+:\\d+)*+))?)?)?");
+                    + "(?: \\|((?: \\d+:\\d+)*+) \\| (\\S*)(?: \\| (\\d+)((?: [:\\d]++)*+)(?: \\|((?: -?\\d+){5,6}) \\|((?: \\d+:\\d+)*+))?)?)?");
 
-    /** What shows DDL on the table as a whole, as the {@link TableDefinition} has it. */
-    public record Traces(CatalogStamp rowType, long columnsStamp, boolean hasHadChildren) {
-        private static final Traces UNKNOWN = new Traces(CatalogStamp.UNKNOWN, TableOrigin.UNKNOWN, true);
+    /**
+     * What shows DDL on the table as a whole, as the {@link TableDefinition} has it.
+     *
+     * @param formerChildren see {@link DeadCatalogRows#formerChildrenOf}
+     */
+    public record Traces(CatalogStamp rowType, long columnsStamp, boolean hasHadChildren, long formerChildren) {
+        private static final long NOT_COUNTED = -1;
+        private static final Traces UNKNOWN = new Traces(CatalogStamp.UNKNOWN, TableOrigin.UNKNOWN, true, NOT_COUNTED);
+
+        public boolean hasFewerFormerChildrenThan(long count) {
+            return formerChildren != NOT_COUNTED && formerChildren < count;
+        }
 
         private static Traces of(TableDefinition table) {
-            return new Traces(table.rowType(), table.columnsStamp(), table.hasHadChildren());
+            return new Traces(table.rowType(), table.columnsStamp(), table.hasHadChildren(), NOT_COUNTED);
         }
     }
 
@@ -107,7 +116,11 @@ public record TableOrigin(
                                 file -> file[0], file -> new DataFile.Place(file[1], file[2], file[3]))),
                 last.length == 0
                         ? Traces.UNKNOWN
-                        : new Traces(new CatalogStamp(last[0], last[1]), last[2], last[3] == 1),
+                        : new Traces(
+                                new CatalogStamp(last[0], last[1]),
+                                last[2],
+                                last[3] == 1,
+                                last.length > 5 ? last[5] : Traces.NOT_COUNTED),
                 last.length == 0 ? DdlTrigger.ABSENT : last[4],
                 pairs(parts.group(10)));
     }
@@ -142,6 +155,21 @@ public record TableOrigin(
                 publicationStamp,
                 files,
                 traces,
+                trigger,
+                partitionEntries);
+    }
+
+    public TableOrigin withFormerChildren(long count) {
+        return new TableOrigin(
+                table,
+                membership,
+                file,
+                columns,
+                partitions,
+                publication,
+                publicationStamp,
+                files,
+                new Traces(traces.rowType, traces.columnsStamp, traces.hasHadChildren, count),
                 trigger,
                 partitionEntries);
     }
@@ -232,7 +260,7 @@ public record TableOrigin(
                 .forEach((oid, place) ->
                         text.append(" " + oid + ":" + place.node() + ":" + place.tablespace() + ":" + place.toast()));
         text.append(" | " + traces.rowType.transaction() + " " + traces.rowType.content() + " " + traces.columnsStamp);
-        text.append((traces.hasHadChildren ? " 1 " : " 0 ") + trigger + " |");
+        text.append((traces.hasHadChildren ? " 1 " : " 0 ") + trigger + " " + traces.formerChildren + " |");
         new TreeMap<>(partitionEntries).forEach((oid, entry) -> text.append(" " + oid + ":" + entry));
         return text.toString();
     }

@@ -5,6 +5,7 @@ import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.postgres.source.internal.catalog.DdlTrigger;
+import dev.lockstep.postgres.source.internal.catalog.DeadCatalogRows;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableLoss;
@@ -130,7 +131,13 @@ public final class CatalogWatch implements Fence {
         CatalogLook.Result result;
         try (OneSnapshot unused = new OneSnapshot(session)) {
             publication.requireWhole();
-            review = new TableReview(context.store(), session, publication, DdlTrigger.stamp(session), expiredGraces());
+            review = new TableReview(
+                    context.store(),
+                    session,
+                    publication,
+                    DdlTrigger.stamp(session),
+                    expiredGraces(),
+                    reviewed == null);
             for (TypedTable table : context.followed()) {
                 Set<RelationName> names = context.store().namesInUse(table);
                 Optional<TableDefinition> now = TableDefinition.find(session, table, names);
@@ -213,8 +220,7 @@ public final class CatalogWatch implements Fence {
         }
         for (TableReview.InPlace inPlace : standing) {
             if (inPlace.now().isPartitioned()) {
-                followed(inPlace.table())
-                        .ifPresent(table -> partitions.review(table, inPlace.now(), inPlace.rewritten()));
+                followed(inPlace.table()).ifPresent(table -> partitions.review(table, inPlace));
             }
         }
     }
@@ -257,13 +263,22 @@ public final class CatalogWatch implements Fence {
         return deferred.isEmpty() && graces.isEmpty();
     }
 
-    /** The look leaves out the trigger, which matters only once there is DDL. So its installation is noticed here. */
+    /** The look leaves out the trigger and the dead rows, which matter only at later DDL. So their changes are noticed here. */
     @Override
     public long checkTables() {
-        if (reviewed == null || reviewed.trigger != DdlTrigger.stamp(session)) {
+        if (reviewed == null || reviewed.trigger != DdlTrigger.stamp(session) || hasOutdatedCount()) {
             review(Map.of());
         }
         return ReplicationSlot.emitMarker(session);
+    }
+
+    /** A count that stayed too high after a vacuum would hide the next child that comes and goes. */
+    private boolean hasOutdatedCount() {
+        return context.followed().stream()
+                .map(TableOrigin::of)
+                .anyMatch(origin -> origin.traces().formerChildren() > 0
+                        && origin.traces().formerChildren()
+                                > new DeadCatalogRows(session).formerChildrenOf(origin.table()));
     }
 
     /**

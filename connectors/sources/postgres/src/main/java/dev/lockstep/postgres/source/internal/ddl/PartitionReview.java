@@ -24,7 +24,7 @@ import java.util.TreeSet;
 record PartitionReview(Map<Long, Long> stamps, Set<Long> renewed, SortedMap<Long, String> stale) {
     /**
      * @param known the stamps in the table's origin
-     * @param rewritten by OID, why the rows of a known partition may have changed where it stands
+     * @param rewritten see {@link TableReview.InPlace}
      * @param publishesNew whether the publication takes in a new partition by itself
      */
     static PartitionReview of(
@@ -55,6 +55,10 @@ record PartitionReview(Map<Long, Long> stamps, Set<Long> renewed, SortedMap<Long
         known.keySet().stream()
                 .filter(oid -> !stamps.containsKey(oid))
                 .forEach(oid -> stale.put(oid, "a partition was dropped or detached"));
+        // Any other repair holds the views for as long.
+        if (stale.isEmpty() && rewritten.containsKey(now.oid())) {
+            stale.put(now.oid(), rewritten.get(now.oid()));
+        }
         return new PartitionReview(stamps, renewed, stale);
     }
 

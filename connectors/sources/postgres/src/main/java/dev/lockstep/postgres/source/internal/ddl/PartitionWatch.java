@@ -48,15 +48,16 @@ public final class PartitionWatch {
     /**
      * Takes a table's present partitions into its origin, and has those repaired whose rows may have changed with no event. Call it
      * between transactions, before any that the look at the catalog covers.
-     *
-     * @param rewritten by OID, why the rows of a partition that the origin knows may have changed where it stands
      */
-    public void review(TypedTable table, TableDefinition now, Map<Long, String> rewritten) {
+    void review(TypedTable table, TableReview.InPlace found) {
+        TableDefinition now = found.now();
         TableOrigin origin = TableOrigin.of(table);
         PartitionReview review =
-                PartitionReview.of(origin.partitions(), now, rewritten, publication.includes(now.oid()));
-        TypedTable reviewed = table.withOrigin(
-                origin.with(review.stamps()).withFiles(now, review.renewed()).text());
+                PartitionReview.of(origin.partitions(), now, found.rewritten(), publication.includes(now.oid()));
+        TypedTable reviewed = table.withOrigin(origin.with(review.stamps())
+                .withFiles(now, review.renewed())
+                .withFormerChildren(found.formerChildren())
+                .text());
         if (!table.stalePartitions().orElse(Set.of()).containsAll(review.stale().keySet())) {
             boolean mayHaveRows = !Collections.disjoint(
                     origin.partitions().keySet(), review.stale().keySet());

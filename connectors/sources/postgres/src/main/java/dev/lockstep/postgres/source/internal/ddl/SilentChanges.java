@@ -4,6 +4,7 @@ import dev.lockstep.format.internal.type.Kind;
 import dev.lockstep.format.internal.type.Type;
 import dev.lockstep.postgres.source.internal.catalog.ColumnOrigin;
 import dev.lockstep.postgres.source.internal.catalog.DataFile;
+import dev.lockstep.postgres.source.internal.catalog.DeadCatalogRows;
 import dev.lockstep.postgres.source.internal.catalog.DefinitionChange;
 import dev.lockstep.postgres.source.internal.catalog.Partition;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
@@ -12,6 +13,7 @@ import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition.Attribute;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition.Label;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.List;
 import java.util.Map;
@@ -31,14 +33,16 @@ public final class SilentChanges {
     private final TableDefinition now;
     private final DefinitionChange change;
     private final Publication publication;
+    private final DeadCatalogRows deadRows;
 
     /** @param now see {@link TableDefinition#find} */
-    public SilentChanges(TypedTable table, TableDefinition now, Publication publication) {
+    public SilentChanges(PostgresSession session, TypedTable table, TableDefinition now, Publication publication) {
         this.table = table;
         this.origin = TableOrigin.of(table);
         this.now = now;
         this.change = new DefinitionChange(table, now);
         this.publication = publication;
+        this.deadRows = new DeadCatalogRows(session);
     }
 
     /** A cause to repair the table or some of its partitions. */
@@ -193,7 +197,8 @@ public final class SilentChanges {
         return file.maker() == DataFile.Maker.TRUNCATE
                 && before.toast() == 0
                 && (!origin.files().containsKey(sender)
-                        || before.tablespace() == file.place().tablespace());
+                        || before.tablespace() == file.place().tablespace())
+                && !deadRows.showRewriteOf(sender);
     }
 
     /** Whether it still has its TOAST table, which proves that no ALTER TABLE has rewritten it. */

@@ -100,6 +100,13 @@ public final class PostgresTableRequirements {
                 .with(Fact.TABLE, table);
     }
 
+    /** What rules a table out whatever its key and persistence are, such as being a view. */
+    public static List<Finding> ofKind(PostgresSession session, TableDefinition table) {
+        return Requirement.unmet(session, ALWAYS, FROM, table.oid()).stream()
+                .map(finding -> finding.with(Fact.TABLE, table.name()))
+                .toList();
+    }
+
     /** What keeps a table from being published and copied. */
     public static List<Finding> ofSnapshot(PostgresSession session, TableDefinition table) {
         List<Finding> findings = new ArrayList<>(Requirement.unmet(session, ALWAYS, FROM, table.oid()));

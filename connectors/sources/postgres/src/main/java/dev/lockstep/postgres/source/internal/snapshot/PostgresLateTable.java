@@ -113,6 +113,7 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
 
     /** A bulk load or a change of key takes as long as it takes, so the snapshot is tried again rather than refused. */
     private void requireCopyable(PostgresSession reader, TableDefinition table) {
+        Finding.requireNoneBlocks(PostgresTableRequirements.ofKind(reader, table));
         if (!table.isLogged()) {
             throw ErrorCode.SOURCE_UNAVAILABLE.error(
                     wanted.name() + " or a partition of it is unlogged, so its changes are not in the log");
@@ -196,7 +197,7 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
         // DDL that waited for the copy's lock runs right after it, and so before the position at which the rows are
         // stored.
         TableDefinition now = TableDefinition.find(session, copied, names).orElseThrow(() -> changed("it was dropped"));
-        new SilentChanges(copied, now, new Publication(session, slot))
+        new SilentChanges(session, copied, now, new Publication(session, slot))
                 .anyCause()
                 .or(new DefinitionChange(copied, now)::difference)
                 .ifPresent(cause -> {
