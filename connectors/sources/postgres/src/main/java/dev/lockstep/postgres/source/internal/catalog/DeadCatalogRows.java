@@ -1,6 +1,9 @@
 package dev.lockstep.postgres.source.internal.catalog;
 
+import dev.lockstep.database.internal.Deadline;
+import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
+import java.time.Duration;
 
 /**
  * Counts deleted rows of the catalog, which are all that some DDL leaves once it is undone. No query returns such a row, but the
@@ -16,10 +19,21 @@ public record DeadCatalogRows(PostgresSession session) {
               + pg_stat_get_xact_tuples_returned('%1$s'::regclass))
             """;
 
-    private static final String CHILDREN =
-            COUNT.formatted("pg_inherits_parent_index", "pg_inherits WHERE inhparent = ANY (parents)") + """
+    private static final String FAMILY = """
             FROM (WITH RECURSIVE tree(member) AS (SELECT ?::oid UNION SELECT inhrelid FROM tree JOIN pg_inherits ON inhparent = member)
               SELECT array_agg(member) FROM tree) family(parents)""";
+
+    private static final String CHILDREN =
+            COUNT.formatted("pg_inherits_parent_index", "pg_inherits WHERE inhparent = ANY (parents)") + FAMILY;
+
+    /** A transaction that adds a child holds one of these locks on the parent until it is visible. */
+    private static final String MAY_BE_GAINING_CHILD = """
+            SELECT EXISTS (SELECT FROM pg_locks JOIN pg_database d ON d.oid = database AND datname = current_database()
+              WHERE relation = ANY (parents) AND granted AND mode IN ('ShareUpdateExclusiveLock', 'AccessExclusiveLock'))
+            """ + FAMILY;
+
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
+    private static final Duration POLL = Duration.ofMillis(20);
 
     private static final String TRANSIENT_TABLES =
             COUNT.formatted("pg_class_relname_nsp_index", "pg_class WHERE relname = ?::name");
@@ -31,6 +45,24 @@ public record DeadCatalogRows(PostgresSession session) {
     /** How many partitions or children have lately left a table, at any depth. */
     public long formerChildrenOf(long table) {
         return count(CHILDREN, table);
+    }
+
+    /**
+     * Whether a table has more former children than its origin knows. A child that is just being added counts as one, so this waits
+     * briefly for such a transaction and then counts again. Call it outside a transaction.
+     */
+    public boolean showLostChildOf(TableOrigin origin, StopSignal stop) {
+        Deadline patience = Deadline.after(LONGEST_WAIT);
+        int confirmations = 0;
+        while (origin.traces().hasFewerFormerChildrenThan(formerChildrenOf(origin.table()))) {
+            if (session.holds(MAY_BE_GAINING_CHILD, origin.table()) && !patience.hasPassed()) {
+                confirmations = 0;
+                stop.pause(POLL);
+            } else if (++confirmations == 2) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Whether a table was lately rewritten. A rewrite fills a table that is named after it, and then drops that. */

@@ -63,7 +63,7 @@ public record TableOrigin(
         private static final long NOT_COUNTED = -1;
         private static final Traces UNKNOWN = new Traces(CatalogStamp.UNKNOWN, TableOrigin.UNKNOWN, true, NOT_COUNTED);
 
-        public boolean hasFewerFormerChildrenThan(long count) {
+        boolean hasFewerFormerChildrenThan(long count) {
             return formerChildren != NOT_COUNTED && formerChildren < count;
         }
 

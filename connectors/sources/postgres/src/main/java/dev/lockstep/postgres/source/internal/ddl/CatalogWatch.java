@@ -126,18 +126,14 @@ public final class CatalogWatch implements Fence {
         List<TableReview.Verdict> verdicts = new ArrayList<>();
         List<TableDefinition> definitions = new ArrayList<>();
         List<RelationName> otherNames = new ArrayList<>();
+        Set<Integer> withLostChild = reviewed == null ? tablesWithLostChild() : Set.of();
         TableReview review;
         CatalogLook look;
         CatalogLook.Result result;
         try (OneSnapshot unused = new OneSnapshot(session)) {
             publication.requireWhole();
             review = new TableReview(
-                    context.store(),
-                    session,
-                    publication,
-                    DdlTrigger.stamp(session),
-                    expiredGraces(),
-                    reviewed == null);
+                    context.store(), session, publication, DdlTrigger.stamp(session), expiredGraces(), withLostChild);
             for (TypedTable table : context.followed()) {
                 Set<RelationName> names = context.store().namesInUse(table);
                 Optional<TableDefinition> now = TableDefinition.find(session, table, names);
@@ -167,6 +163,15 @@ public final class CatalogWatch implements Fence {
         public void close() {
             session.execute("COMMIT");
         }
+    }
+
+    /** Only the first review asks, since from then on the looks see each child while it is there. */
+    private Set<Integer> tablesWithLostChild() {
+        DeadCatalogRows deadRows = new DeadCatalogRows(session);
+        return context.followed().stream()
+                .filter(table -> deadRows.showLostChildOf(TableOrigin.of(table), context.stop()))
+                .map(TypedTable::number)
+                .collect(Collectors.toSet());
     }
 
     private Set<Integer> expiredGraces() {

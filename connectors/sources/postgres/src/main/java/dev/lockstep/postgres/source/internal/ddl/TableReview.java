@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
  *
  * @param trigger see {@link DdlTrigger#stamp}
  * @param expired the tables whose {@link GracePeriod} is over, by number
- * @param isFirst whether nobody has been watching the catalog until now
+ * @param withLostChild the tables that a partition or a child has left while nobody was watching, by number
  */
 record TableReview(
         StoreDetails store,
@@ -34,7 +34,7 @@ record TableReview(
         Publication publication,
         long trigger,
         Set<Integer> expired,
-        boolean isFirst) {
+        Set<Integer> withLostChild) {
     /** What is to be done with one table. */
     sealed interface Verdict {}
 
@@ -82,9 +82,7 @@ record TableReview(
         DefinitionChange change = new DefinitionChange(table, now);
         Set<String> awaited = awaitedColumns(table, change);
         long formerChildren = new DeadCatalogRows(session).formerChildrenOf(now.oid());
-        // A running watch sees each child while it is there, and would mistake one that is just being added for a
-        // former one.
-        boolean hasLostChild = isFirst && !mayDefer && origin.traces().hasFewerFormerChildrenThan(formerChildren);
+        boolean hasLostChild = !mayDefer && withLostChild.contains(table.number());
         Optional<String> cause = changes.inDefinition()
                 .or(() -> Optional.of("another table has inherited from it")
                         .filter(unused -> hasLostChild && !now.isPartitioned()))
