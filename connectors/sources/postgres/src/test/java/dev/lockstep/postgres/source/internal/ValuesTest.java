@@ -169,7 +169,7 @@ class ValuesTest {
     }
 
     @Test
-    void aNewLabelChangesAColumnOnlyOnceARowHasIt() {
+    void rowsCanHaveALabelThatWasAddedLater() {
         rig.execute("""
                 CREATE TYPE mood AS ENUM ('glad');
                 CREATE TABLE days (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) STORED,
@@ -179,36 +179,33 @@ class ValuesTest {
         rig.execute("ALTER TYPE mood ADD VALUE 'sad' BEFORE 'glad'; ALTER TYPE mood RENAME TO temper");
         rig.execute("INSERT INTO days (id, mood, moods, note) VALUES (1, 'glad', '{glad}', 'sun')");
         assertThat(rig.catchUp(store).rows(0)).containsExactly(List.of("1", "<MISSING>", "glad", "{glad}", "sun"));
-        assertThat(store.tables().get(0).altered()).isEmpty();
 
         rig.execute("INSERT INTO days (id, mood, moods, note) VALUES (2, 'glad', '{glad,sad}', 'rain')");
-        assertThat(rig.catchUp(store).rows(0).get(1))
-                .startsWith("2", "<MISSING>", "glad")
-                .endsWith("rain");
-        assertThat(store.tables().get(0).altered()).containsExactly("moods");
+        assertThat(rig.catchUp(store).rows(0).get(1)).containsExactly("2", "<MISSING>", "glad", "{glad,sad}", "rain");
     }
 
     @Test
-    void aRenamedLabelChangesAColumnThoughANewOneTakesItsName() {
+    void storedRowsFollowARenamedLabelThoughANewOneTakesItsName() {
         rig.execute("""
                 CREATE TYPE mood AS ENUM ('glad', 'sad');
-                CREATE TABLE days (id int PRIMARY KEY, mood mood, moods mood[], note text)""");
+                CREATE TABLE days (id int PRIMARY KEY, mood mood, moods mood[], note text);
+                INSERT INTO days VALUES (1, 'sad', '{glad,sad}', 'rain')""");
         MemoryStore store = rig.capture("days");
 
         rig.execute("ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'; ALTER TYPE mood ADD VALUE 'sad'");
 
-        assertThat(rig.catchUp(store).tables().get(0).altered()).containsExactlyInAnyOrder("mood", "moods");
+        rig.assertMirrored(rig.catchUp(store));
     }
 
     @Test
-    void aDroppedOrRetypedColumnIsNeverNullOrBent() {
+    void changesOnBothSidesOfAnAlterTableHaveTheTypesOfTheirTime() {
         rig.execute("""
                 CREATE TABLE plots (id int PRIMARY KEY, gone text, price numeric(6,2), size numeric, code int,
                                     owner text NOT NULL, later int DEFAULT 3)""");
         MemoryStore store = rig.capture("plots");
         rig.execute("INSERT INTO plots VALUES (1, 'here', 1.25, 1.23456789012, 7, 'ann', NULL)");
         rig.execute("UPDATE plots SET later = 5; ALTER TABLE plots ALTER later SET NOT NULL");
-        // With no new file in the catalog at the look, the events are all that shows the change.
+        // The statement comes after the look that lets the first two transactions pass.
         store.beforeChange = () -> {
             store.beforeChange = () -> {};
             rig.execute("""
@@ -226,19 +223,18 @@ class ValuesTest {
         // Changes from before the ALTER keep the types of their time.
         assertThat(store.rows(store.flushed().get(1), 0))
                 .containsExactly(List.of("1", "here", "1.25", "1.23456789012", "7", "ann", "<NULL>"));
-        assertThat(store.rows(0))
-                .containsExactly(List.of("2", "<MISSING>", "<MISSING>", "<MISSING>", "<MISSING>", "<MISSING>", "6"));
-        assertThat(store.tables().get(0).altered()).containsExactlyInAnyOrder("gone", "price", "size", "code", "owner");
+        // No view reads the added column.
+        assertThat(store.rows(0)).containsExactly(List.of("2", "1.3", "<NULL>", "x", "<NULL>", "6", "<MISSING>"));
     }
 
     @Test
-    void theSnapshotAlsoFollowsTheColumnsThatTheStoreKnows() {
+    void aFirstSnapshotHasTheColumnsThatTheTableHasByThen() {
         rig.execute(
                 "CREATE TABLE plots (id int PRIMARY KEY, gone text, size int); INSERT INTO plots VALUES (1, 'a', 2)");
         MemoryStore store = rig.store("plots");
         rig.execute("ALTER TABLE plots DROP gone, ALTER size TYPE bigint, ADD fence int");
 
-        assertThat(rig.catchUp(store).rows(0)).containsExactly(List.of("1", "<MISSING>", "<MISSING>"));
-        assertThat(store.tables().get(0).altered()).containsExactlyInAnyOrder("gone", "size");
+        assertThat(rig.catchUp(store).rows(0)).containsExactly(List.of("1", "2", "<MISSING>"));
+        assertThat(store.tables().get(0).relation().schema().names()).containsExactly("id", "size", "fence");
     }
 }
