@@ -190,7 +190,7 @@ class DamagedStoreTest {
     @Test
     void aNewerFormatIsRefusedWithTheFileAndBothVersions() throws IOException {
         for (Path file : files()) {
-            int format = Map.of("catalog", 3, "directory", 2)
+            int format = Map.of("catalog", 4, "directory", 4)
                     .getOrDefault(file.getFileName().toString(), 1);
             flip(file, FileKind.HEADER_BYTES - 1);
             assertThat(cli.call("verify")

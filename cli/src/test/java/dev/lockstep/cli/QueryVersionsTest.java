@@ -83,7 +83,7 @@ class QueryVersionsTest {
     }
 
     @Test
-    void aColumnThatTheSourceHasChangedIsRefused() throws IOException, SQLException {
+    void aColumnThatTheSourceHasConvertedHasItsNewValues() throws IOException, SQLException {
         database.execute("CREATE TABLE accounts (id int PRIMARY KEY, memo int, cents int);"
                 + "INSERT INTO accounts VALUES (1, 7, 10)");
         Cli cli = new Cli(folder).withFlow("CREATE TABLE accounts (memo int);" + VIEW);
@@ -94,10 +94,8 @@ class QueryVersionsTest {
         cli.call("detach", "--source", database.url()).succeeded();
 
         assertThat(cli.jsonLines("query", TABLE)).isEqualTo(rows);
-        assertThat(cli.call("query", "SELECT memo FROM accounts WHERE id = 1")
-                        .failedWith(ErrorCode.SCHEMA_CHANGED)
-                        .err())
-                .contains("column: memo");
+        assertThat(cli.jsonLines("query", "SELECT memo FROM accounts WHERE id = 1"))
+                .containsExactly(Map.of("memo", "x"));
     }
 
     @Test
