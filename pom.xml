@@ -54,6 +54,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF</errorprone>
     <errorprone.version>2.42.0</errorprone.version>
     <arrow.version>18.3.0</arrow.version>
     <kafka.version>4.3.1</kafka.version>
@@ -228,7 +229,7 @@
         </property>
       </activation>
       <properties>
-        <main.checks>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lockstep,com.example</main.checks>
+        <main.checks>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lockstep,com.example</main.checks>
       </properties>
       <build>
         <plugins>
