@@ -6,6 +6,7 @@ import dev.lockstep.plan.internal.Lists;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -43,11 +44,9 @@ public sealed interface InputBinding {
         /**
          * Gives each of the view's columns the table's column that has the earliest of the names which it has had. The view then
          * equals its own SQL wherever that still runs, and follows a swap. Without one, it follows its column through a rename.
-         *
-         * @param successors by its old name, the new name of each column that goes on
-         * @param present the names of all the table's columns now
          */
-        Table following(List<String> columns, Map<String, String> successors, List<String> present) {
+        Table following(List<String> columns, TableRedefinition change) {
+            List<String> present = change.after().layout().schema().names();
             Map<String, List<String>> later = new TreeMap<>();
             Set<String> stillRead = new TreeSet<>();
             for (String column : columns) {
@@ -55,11 +54,15 @@ public sealed interface InputBinding {
                 List<String> known = namesOf(column);
                 // The names after one that is taken again belong to a column that the view has left.
                 List<String> names = known.stream()
-                        .filter(present::contains)
+                        .filter(name -> present.contains(name) || change.heirs().containsKey(name))
                         .findFirst()
-                        .map(name -> known.subList(0, known.indexOf(name) + 1))
+                        .map(name -> Lists.concat(
+                                known.subList(0, known.indexOf(name) + 1),
+                                change.heirs().getOrDefault(name, Optional.empty()).stream()
+                                        .toList()))
                         .orElseGet(() -> Lists.concat(
-                                known, Stream.ofNullable(successors.get(last)).toList()));
+                                known,
+                                Stream.ofNullable(change.successors().get(last)).toList()));
                 String next = names.get(names.size() - 1);
                 if (names.size() > 1) {
                     later.put(column, List.copyOf(names.subList(1, names.size())));

@@ -49,14 +49,22 @@ public final class LayoutChange {
 
     /** The table under its next name and in one of this change's layouts. */
     public StoredTable applyTo(StoredTable table, TableLayout layout) {
-        return table.with(layout).renamed(next.redefinition().isPresent() ? next.name() : table.name(), successors());
+        Map<String, String> renames = successors();
+        redefinition.heirs().forEach((name, heir) -> renames.put(name, heir.orElse(name)));
+        return table.with(layout).renamed(next.redefinition().isPresent() ? next.name() : table.name(), renames);
     }
 
     /** Describes the change to the table's views. */
     TableRedefinition between(StoredTable old, StoredTable laidOut) {
         StoredTable after = applyTo(laidOut, laidOut.layout());
         return new TableRedefinition(
-                old, after, successors(), redefinition.renamedLabels(), redefinition.collations(), cause());
+                old,
+                after,
+                successors(),
+                redefinition.heirs(),
+                redefinition.renamedLabels(),
+                redefinition.collations(),
+                cause());
     }
 
     /** By old column, the new one that continues it. */

@@ -138,7 +138,7 @@ public final class Replanning {
                 Generation refused = view.generation().refused(e);
                 repair(view, cause, refused, view.descriptor().schema());
             } else {
-                catalog = catalog.with(view.endingAt(firstVersionLost(view), e));
+                catalog = catalog.with(view.endingAt(firstVersionLost(view), explained(view, e)));
             }
             return;
         }
@@ -158,6 +158,21 @@ public final class Replanning {
                     .with(view.listing().with(descriptor.withRepairs(repairs)))
                     .showingFrom(version, planned.schema()));
         }
+    }
+
+    /** A column whose name has no heir was not dropped, as the planner believes. */
+    private LockstepException explained(StoredView view, LockstepException failure) {
+        String column = failure.facts().getOrDefault(Fact.COLUMN, "");
+        return changes.stream()
+                .filter(change -> catalog.isBuiltOn(view, change.after().number())
+                        && Optional.empty().equals(change.heirs().get(column)))
+                .findFirst()
+                .map(change -> ErrorCode.SCHEMA_CHANGED
+                        .error("other columns of " + change.after().name() + " have had the names of " + column
+                                + ", and none can be shown to continue it")
+                        .with(Fact.TABLE, change.after().name())
+                        .with(Fact.COLUMN, column))
+                .orElse(failure);
     }
 
     private void repair(StoredView view, String cause, Generation next, Schema schema) {

@@ -143,9 +143,8 @@ public record ViewInputs(
 
     /** Follows a table's renamed columns and labels. The relations stay as they are, and so does the plan. */
     ViewInputs following(TableRedefinition change) {
-        Schema after = change.after().layout().schema();
         return rebinding((relation, table) -> table.number() == change.after().number()
-                        ? table.following(relation.schema().names(), change.successors(), after.names())
+                        ? table.following(relation.schema().names(), change)
                         : table)
                 .followingEnums(change);
     }

@@ -63,12 +63,8 @@ final class MigratingBank {
             this.steps = steps;
         }
 
-        /** Whether no catalog shows what became of a name after both. A swap keeps only the name, and a rename only the OID. */
-        boolean hides(Migration other) {
-            Set<Migration> renames = Set.of(RENAME_COLUMN, RENAME_TABLE);
-            Set<Migration> swaps = Set.of(SWAP_COLUMN, SWAP_TABLE);
-            return (renames.contains(this) && swaps.contains(other))
-                    || (swaps.contains(this) && renames.contains(other));
+        boolean passesName() {
+            return Set.of(RENAME_COLUMN, RENAME_TABLE, SWAP_COLUMN, SWAP_TABLE).contains(this);
         }
     }
 

@@ -35,6 +35,9 @@ class RandomMigrationsTest {
     private static final int KILLS_PER_ROUND = 3;
     private static final boolean SLOT_FAILS_OVER = SEED % 2 == 0;
 
+    /** How many renames and swaps can always be traced at once. The history of names has no order, and is lost with the slot. */
+    private static final int TRACEABLE = SLOT_FAILS_OVER ? 2 : 1;
+
     private record Answer(Object transaction, Map<String, Object> views) {
         @SuppressWarnings("unchecked")
         Map<Map<String, Object>, Long> rowsOf(String view) {
@@ -51,7 +54,8 @@ class RandomMigrationsTest {
     /** What the database held after each transaction, on the first primary and then on the second. */
     private final List<Answer> history = new ArrayList<>();
 
-    private final Set<Migration> mayBeUnseen = new HashSet<>();
+    /** The renames and swaps since the views were last known to have caught up. */
+    private int unseenNameChanges;
 
     private Cli cli;
     private ScratchPostgres primary;
@@ -112,15 +116,14 @@ class RandomMigrationsTest {
     }
 
     private void migrate(Migration migration) {
-        if (mayBeUnseen.stream().anyMatch(migration::hides)) {
+        if (migration.passesName() && ++unseenNameChanges > TRACEABLE) {
             int turn = lastTurn();
             Cli.patiently().until(() -> lastTurn() > turn);
             awaitViews();
-            mayBeUnseen.clear();
+            unseenNameChanges = 1;
         }
         story.add(migration.name());
         bank.run(migration);
-        mayBeUnseen.add(migration);
     }
 
     /** Some steps follow at once, some after a few transactions, and some once every view has dealt with the steps so far. */

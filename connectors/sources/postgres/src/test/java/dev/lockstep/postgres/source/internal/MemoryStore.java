@@ -572,6 +572,8 @@ final class MemoryStore implements SourceContext, StoreDetails, ChangeWriter, Re
     public void originChanged(SourceTable table, String origin) {
         flush();
         Optional.ofNullable(followed.get(table.number())).ifPresent(old -> follow(old.withOrigin(origin)));
+        wanted.computeIfPresent(
+                table.number(), (unused, copy) -> copy.origin().isEmpty() ? copy : copy.withOrigin(origin));
     }
 
     @Override

@@ -5,6 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Fact;
 import dev.lockstep.format.internal.type.Relation;
+import dev.lockstep.postgres.client.internal.PostgresAddress;
+import dev.lockstep.postgres.source.internal.catalog.DeadCatalogRows;
+import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
+import dev.lockstep.postgres.source.internal.server.PostgresSession;
+import dev.lockstep.testing.ScratchPostgres;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -13,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -37,10 +44,10 @@ class PartitionsTest {
             | CREATE TABLE y4 PARTITION OF fares FOR VALUES IN (4) PARTITION BY HASH (id) \
                 | CREATE TABLE y4a PARTITION OF y4 FOR VALUES WITH (MODULUS 1, REMAINDER 0) | INSERT INTO fares VALUES (4, 4, 40)
             | ALTER TABLE y2 RENAME TO older | TRUNCATE y4a | INSERT INTO fares VALUES (1, 1, 10), (4, 4, 40)
+            dropped or detached | INSERT INTO fares VALUES (11, 1, 0) | DROP TABLE y1 | INSERT INTO fares VALUES (1, 1, 11)
             added and removed again \
                 | CREATE TABLE brief (LIKE fares); INSERT INTO brief VALUES (5, 5, 50); ALTER TABLE fares ATTACH PARTITION brief FOR VALUES IN (5) \
                 | UPDATE y4 SET cents = 41 | DROP TABLE brief
-            dropped or detached | INSERT INTO fares VALUES (11, 1, 0) | DROP TABLE y1 | INSERT INTO fares VALUES (1, 1, 11)
             spare was attached | ALTER TABLE fares ATTACH PARTITION spare FOR VALUES IN (3) | DELETE FROM spare | INSERT INTO fares VALUES (3, 3, 0)
             y5 was attached \
                 | CREATE TABLE y5 (LIKE fares); INSERT INTO y5 VALUES (5, 5, 50); ALTER TABLE fares ATTACH PARTITION y5 FOR VALUES IN (5)
@@ -114,6 +121,95 @@ class PartitionsTest {
         assertThat(store.wholeRepairs()).isEmpty();
     }
 
+    /** Attaches a table with a row, writes beside it and detaches it, with no event of its own. */
+    private void attachBriefly(Relation fares) {
+        commit(fares, "ALTER TABLE fares ATTACH PARTITION spare FOR VALUES IN (3)");
+        commit(fares, "UPDATE y2 SET cents = cents + 1");
+        commit(fares, "ALTER TABLE fares DETACH PARTITION spare");
+        commit(fares, "UPDATE y2 SET cents = cents + 1");
+    }
+
+    @Test
+    void aTableThatComesAndGoesBetweenTwoLooksIsNoticedEachTime() {
+        rig.execute(FARES);
+        Relation fares = rig.table("fares");
+        MemoryStore store = rig.capture("fares");
+        Rig.Following following = rig.follow(store);
+        rig.awaitStreaming();
+
+        for (int round = 1; round <= 2; round++) {
+            // The source's own thread runs the statements, so it takes no look among them.
+            AtomicBoolean isDue = new AtomicBoolean(true);
+            CompletableFuture<Void> done = new CompletableFuture<>();
+            store.beforeFlush = () -> {
+                if (isDue.getAndSet(false)) {
+                    attachBriefly(fares);
+                    done.complete(null);
+                }
+            };
+            done.join();
+            Rig.eventually(() -> assertSettled(store));
+            assertThat(store.repairs).hasSize(round);
+        }
+        following.stop();
+
+        assertEachVersionIsRightOrHeld(store);
+    }
+
+    /** An old snapshot keeps a dropped partition's dead row until the stop, and then lets it go. */
+    @Test
+    void aDeadRowThatIsClearedAwayDoesNotHideANewOne() throws SQLException {
+        try (ScratchPostgres server = ScratchPostgres.start(Map.of())) {
+            Rig own = new Rig(server.createDatabase());
+            own.execute(FARES);
+            MemoryStore store;
+            try (Connection old = own.database.connect();
+                    Statement reader = old.createStatement()) {
+                reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT");
+                own.execute("DROP TABLE y1");
+                store = own.catchUp(own.capture("fares"));
+                reader.execute("COMMIT");
+            }
+            TableOrigin origin = TableOrigin.of(store.tables().get(0));
+            assertThat(origin.traces().formerChildren().stamps()).isNotEmpty();
+
+            own.execute("VACUUM pg_inherits");
+            try (PostgresSession session = PostgresSession.open(PostgresAddress.parse(own.database.url()))) {
+                assertThat(new DeadCatalogRows(session).formerChildrenOf(origin.table()))
+                        .isEmpty();
+            }
+            own.execute("ALTER TABLE fares ATTACH PARTITION spare FOR VALUES IN (3)");
+            own.execute("UPDATE y2 SET cents = 0");
+            own.execute("DROP TABLE spare");
+
+            own.assertMirrored(own.catchUp(own.catchUp(store)));
+            assertThat(store.repairs)
+                    .singleElement()
+                    .matches(repair -> repair.versions() == 1 && repair.cause().contains("added and removed again"));
+        }
+    }
+
+    @Test
+    void thePartitionsThatAnotherTableLosesCostNoRepair() {
+        rig.execute(FARES + """
+                CREATE TABLE tolls (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE t1 PARTITION OF tolls FOR VALUES IN (1)""");
+        MemoryStore store = rig.capture("fares", "tolls");
+        Rig.Following following = rig.follow(store);
+
+        for (String step : List.of(
+                "ALTER TABLE fares DETACH PARTITION y1",
+                "DROP TABLE y1",
+                "DROP TABLE t1",
+                "CREATE TABLE y4 PARTITION OF fares FOR VALUES IN (4)",
+                "ANALYZE fares")) {
+            rig.commit(step + "; UPDATE y2 SET cents = cents + 1");
+            Rig.eventually(() -> assertSettled(store));
+        }
+        following.stop();
+
+        assertThat(rig.catchUp(store).repairs).map(MemoryStore.Repair::table).containsExactly(0, 1);
+    }
+
     static IntStream seeds() {
         return IntStream.range(0, Integer.getInteger("seeds", 1));
     }
@@ -160,9 +256,8 @@ class PartitionsTest {
                     : "CREATE TABLE y# (LIKE fares); INSERT INTO y# VALUES (-1, #, 0)";
         }
         if (!isAttached) {
-            // The write is what shows a partition that has gone again before the next look.
             tables.put(year, true);
-            return "ALTER TABLE fares ATTACH PARTITION y# FOR VALUES IN (#); INSERT INTO y# SELECT coalesce(min(id), 0) - 1000, #, 0 FROM y#";
+            return "ALTER TABLE fares ATTACH PARTITION y# FOR VALUES IN (#)";
         }
         tables.put(year, choice > 1);
         if (choice == 0) {

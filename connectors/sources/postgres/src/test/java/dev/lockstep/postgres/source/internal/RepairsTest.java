@@ -165,7 +165,7 @@ class RepairsTest {
         String sixNumbersAColumn = parts[0].replaceAll("((?:-?\\d+:){5}\\d+)\\S*", "$1");
         store.originChanged(
                 store.tables().get(0),
-                sixNumbersAColumn.replace("postgres4", "postgres2")
+                sixNumbersAColumn.replace("postgres5", "postgres2")
                         + origin.substring(parts[0].length(), origin.indexOf("everything")) + "everything");
 
         assertThat(catchUp(store).repairs).isEmpty();

@@ -42,8 +42,12 @@ class TableOriginTest {
 
     @Test
     void aFormerNameMayHoldAnyCharacter() {
-        String text =
-                "postgres4 1 2 3 1:0:23:-1:740:0:-91:0:0:a+%7C+b%3A:%C3%A9:a%3Db=741 | 7:741 |  | 738 7:8:0:9 | 740 -17 740 0 55 2 | 7:12";
+        String fourth =
+                "postgres4 1 2 3 1:0:23:-1:740:0:-91:0:0:a+%7C+b%3A:%C3%A9:a%3Db=741 | 7:741 |  | 738 7:8:0:9 | 740 -17 740 0 55 0 | 7:12";
+        String fifth = fourth.replace("postgres4", "postgres5") + " | 0 |";
+        assertThat(TableOrigin.of(TABLE.withOrigin(fourth)).text()).isEqualTo(fifth);
+
+        String text = fifth.replace("| 0 |", "| 2 8:0 9:1480 | 2200:public 1:t:=a%2Fb:4= 740 1/-1:a+%7C:%3D:2=%C3%A9");
         TableOrigin origin = TableOrigin.of(TABLE.withOrigin(text));
 
         assertThat(origin.columns().get(0).formerNames()).containsExactly("a | b:", "é");
@@ -53,7 +57,7 @@ class TableOriginTest {
 
     @Test
     void anyOtherIsRefused() {
-        Rig.refusal(ErrorCode.STORE_FORMAT_NEWER, () -> TableOrigin.of(TABLE.withOrigin("postgres5 1 2 3")));
+        Rig.refusal(ErrorCode.STORE_FORMAT_NEWER, () -> TableOrigin.of(TABLE.withOrigin("postgres6 1 2 3")));
         Rig.refusal(ErrorCode.SOURCE_MISMATCH, () -> TableOrigin.of(TABLE));
     }
 }

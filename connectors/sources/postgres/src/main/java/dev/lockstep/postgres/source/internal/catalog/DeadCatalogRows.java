@@ -4,6 +4,11 @@ import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.database.internal.StopSignal;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * Counts deleted rows of the catalog, which are all that some DDL leaves once it is undone. No query returns such a row, but the
@@ -23,8 +28,26 @@ public record DeadCatalogRows(PostgresSession session) {
             FROM (WITH RECURSIVE tree(member) AS (SELECT ?::oid UNION SELECT inhrelid FROM tree JOIN pg_inherits ON inhparent = member)
               SELECT array_agg(member) FROM tree) family(parents)""";
 
-    private static final String CHILDREN =
+    private static final String BY_PARENT =
             COUNT.formatted("pg_inherits_parent_index", "pg_inherits WHERE inhparent = ANY (parents)") + FAMILY;
+
+    private static final String BY_CHILD =
+            COUNT.formatted("pg_inherits_relid_seqno_index", "pg_inherits WHERE inhrelid BETWEEN first AND last")
+                    + "FROM unnest(?::oid[], ?::oid[]) ranges(first, last)";
+
+    /**
+     * Attaching or detaching a table writes the entries of its columns, but a partition's also change with its parent's. One that the snapshot lacks has been dropped, unless it is
+     * locked or the latest catalog has it: then it is just being created.
+     */
+    private static final String STAMPS = """
+            SELECT child, coalesce(
+              (SELECT i.xmin::text::bigint FROM pg_inherits i JOIN pg_class c ON c.oid = inhrelid AND relispartition WHERE inhrelid = child),
+              (SELECT sum(xmin::text::bigint) FROM pg_attribute WHERE attrelid = child), 0)
+            FROM unnest(?::oid[]) child
+            WHERE EXISTS (SELECT FROM pg_class WHERE oid = child) OR CASE
+              WHEN child IN (SELECT relation FROM pg_locks JOIN pg_database d ON d.oid = database AND datname = current_database()
+                             WHERE granted AND mode = 'AccessExclusiveLock') THEN false
+              ELSE pg_table_is_visible(child) IS NULL END""";
 
     /** A transaction that adds a child holds one of these locks on the parent until it is visible. */
     private static final String MAY_BE_GAINING_CHILD = """
@@ -38,31 +61,58 @@ public record DeadCatalogRows(PostgresSession session) {
     private static final String TRANSIENT_TABLES =
             COUNT.formatted("pg_class_relname_nsp_index", "pg_class WHERE relname = ?::name");
 
-    private static final String PRESENT_SETTINGS = """
-            SELECT format('SET enable_seqscan = %s; SET enable_bitmapscan = %s',
-              current_setting('enable_seqscan'), current_setting('enable_bitmapscan'))""";
+    private static final String SCHEMAS =
+            COUNT.formatted("pg_namespace_nspname_index", "pg_namespace WHERE nspname = ?::name");
 
-    /** How many partitions or children have lately left a table, at any depth. */
-    public long formerChildrenOf(long table) {
-        return count(CHILDREN, table);
+    /** @param isLoss whether one of them is not accounted for */
+    public record Children(Map<Long, Long> stamps, boolean isLoss) {}
+
+    /**
+     * By OID, the tables that may lately have left a table, at any depth. The indexes do not tell whose child each was, so they are
+     * all that have left any, unless none has left this one. A stamp changes when its table is attached or dropped.
+     */
+    public Map<Long, Long> formerChildrenOf(long table) {
+        Map<Long, Long> stamps = new HashMap<>();
+        if (count(BY_PARENT, table) > 0) {
+            Set<Long> children = ScanMethod.INDEX.in(session, () -> IndexRange.OIDS.search(this::withFormerChildren));
+            session.query(STAMPS, row -> Map.entry(row.getLong(1), row.getLong(2)), PostgresSession.array(children))
+                    .forEach(child -> stamps.put(child.getKey(), child.getValue()));
+        }
+        return stamps;
+    }
+
+    private List<IndexRange> withFormerChildren(List<IndexRange> ranges) {
+        List<Long> counts = session.query(
+                BY_CHILD,
+                row -> row.getLong(1),
+                PostgresSession.array(ranges.stream().map(IndexRange::first).toList()),
+                PostgresSession.array(ranges.stream().map(IndexRange::last).toList()));
+        return IntStream.range(0, ranges.size())
+                .filter(index -> counts.get(index) > 0)
+                .mapToObj(ranges::get)
+                .toList();
     }
 
     /**
-     * Whether a table has more former children than its origin knows. A child that is just being added counts as one, so this waits
-     * briefly for such a transaction and then counts again. Call it outside a transaction.
+     * Compares a table's former children with those that its origin knows. A table that is just being attached looks like one, so
+     * this waits briefly for such a transaction and then looks again. Call it outside a transaction.
      */
-    public boolean showLostChildOf(TableOrigin origin, StopSignal stop) {
+    public Children compareChildrenWith(TableOrigin origin, StopSignal stop) {
+        Map<Long, Long> known = origin.traces().formerChildren().stamps();
         Deadline patience = Deadline.after(LONGEST_WAIT);
         int confirmations = 0;
-        while (origin.traces().hasFewerFormerChildrenThan(formerChildrenOf(origin.table()))) {
+        while (true) {
+            Map<Long, Long> stamps = formerChildrenOf(origin.table());
+            if (known.entrySet().containsAll(stamps.entrySet())) {
+                return new Children(stamps, false);
+            }
             if (session.holds(MAY_BE_GAINING_CHILD, origin.table()) && !patience.hasPassed()) {
                 confirmations = 0;
                 stop.pause(POLL);
             } else if (++confirmations == 2) {
-                return true;
+                return new Children(stamps, true);
             }
         }
-        return false;
     }
 
     /** Whether a table was lately rewritten. A rewrite fills a table that is named after it, and then drops that. */
@@ -70,13 +120,16 @@ public record DeadCatalogRows(PostgresSession session) {
         return count(TRANSIENT_TABLES, "pg_temp_" + table) > 0;
     }
 
-    /** The first scan marks the entries that nobody needs any longer, such as those of a rollback, and the second skips them. */
+    /** Whether two schemas have lately given up a name. A GRANT seldom leaves an entry, and a rename that is undone leaves one. */
+    public boolean showSwapOfSchema(String name) {
+        return count(SCHEMAS, name) > 1;
+    }
+
+    /** The first scan marks the entries that nobody needs any longer, and the second skips them. */
     private long count(String statement, Object parameter) {
-        String restoring = session.queryOne(PRESENT_SETTINGS, row -> row.getString(1));
-        session.execute("SET enable_seqscan = off; SET enable_bitmapscan = off");
-        session.queryOne(statement, row -> row.getLong(1), parameter);
-        long count = session.queryOne(statement, row -> row.getLong(1), parameter);
-        session.execute(restoring);
-        return count;
+        return ScanMethod.INDEX.in(session, () -> {
+            session.queryOne(statement, row -> row.getLong(1), parameter);
+            return session.queryOne(statement, row -> row.getLong(1), parameter);
+        });
     }
 }

@@ -12,10 +12,12 @@ import dev.lockstep.spi.internal.source.Redefinition;
 import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -32,6 +34,12 @@ public final class DefinitionChange {
     /** By the number of a present column, the stored one that it continues. */
     private final Map<Integer, StoredColumn> predecessors = new HashMap<>();
 
+    /** By stored column, where its names lead now. */
+    private final Map<StoredColumn, Destination> destinations = new LinkedHashMap<>();
+
+    /** @param names those that lead to the column. Any others that the trail had belong to a column which it has left. */
+    private record Destination(List<String> names, Optional<Attribute> column) {}
+
     /** @param table it has no origin before its first snapshot */
     public DefinitionChange(TypedTable table, TableDefinition now) {
         this.table = table;
@@ -40,6 +48,43 @@ public final class DefinitionChange {
         columns = StoredColumn.allOf(table);
         pair(this::presentFormOf);
         pair(column -> now.attribute(column.name()));
+        if (!table.origin().isEmpty()) {
+            NameTrails trails = NameTrails.of(table);
+            boolean isTraced = trails.table().holder() == now.oid();
+            kept().forEach(column -> destinations.put(column, destinationOf(trails.of(column, table), isTraced)));
+        }
+    }
+
+    /** @param isTraced whether the trail's holder is a column of the present table */
+    private Destination destinationOf(NameTrail trail, boolean isTraced) {
+        List<String> names = trail.names();
+        return names.stream()
+                .filter(name -> now.attribute(name).isPresent())
+                .findFirst()
+                .map(name -> new Destination(names.subList(0, names.indexOf(name) + 1), now.attribute(name)))
+                .orElseGet(() -> new Destination(
+                        names, now.attribute((int) trail.holder()).filter(unused -> isTraced)));
+    }
+
+    /** See {@link Redefinition#heirs}. */
+    private Map<String, Optional<String>> heirs() {
+        Map<String, Optional<String>> heirs = new TreeMap<>();
+        destinations.forEach((column, destination) -> {
+            if (!destination.column.equals(presentFormOf(column))) {
+                destination.names.stream()
+                        .filter(name -> now.attribute(name).isEmpty())
+                        .forEach(name -> heirs.put(name, destination.column.map(Attribute::name)));
+            }
+        });
+        return heirs;
+    }
+
+    /** A name that has passed from a kept column to another, which may have given it up too. */
+    public Optional<String> passedName() {
+        return destinations.entrySet().stream()
+                .filter(column -> !column.getValue().column.equals(presentFormOf(column.getKey())))
+                .map(column -> column.getValue().names.get(0))
+                .findFirst();
     }
 
     private void pair(Function<StoredColumn, Optional<Attribute>> successor) {
@@ -63,15 +108,17 @@ public final class DefinitionChange {
 
     /** The kept columns that were dropped, and whose names no other column has taken. */
     public Stream<StoredColumn> gone() {
-        return kept().filter(column ->
-                presentFormOf(column).isEmpty() && takenName(column).isEmpty());
+        return kept().filter(column -> destinations.containsKey(column)
+                ? destinations.get(column).column.isEmpty()
+                : takenName(column).isEmpty());
     }
 
     /** A present or former name of a column that another has taken since the store was given its definition. */
     public Optional<String> takenName(StoredColumn column) {
         List<String> stored = table.relation().schema().names();
-        return column.names()
-                .filter(name -> name.equals(column.name()) || !stored.contains(name))
+        return Stream.concat(
+                        column.names().filter(name -> name.equals(column.name()) || !stored.contains(name)),
+                        Stream.ofNullable(destinations.get(column)).flatMap(destination -> destination.names.stream()))
                 .filter(name -> now.attribute(name)
                         .filter(holder -> !presentFormOf(column).equals(Optional.of(holder)))
                         .isPresent())
@@ -170,6 +217,7 @@ public final class DefinitionChange {
     public TypedTable forSnapshot(PostgresSession session, Publication publication) {
         boolean isAsStored = table.relation().equals(now.relation())
                 && table.altered().isEmpty()
+                && heirs().isEmpty()
                 && (table.origin().isEmpty() || kept().allMatch(this::keepsPlaceAndCollation));
         TypedTable present = isAsStored
                 ? table
@@ -180,8 +228,26 @@ public final class DefinitionChange {
         List<ColumnOrigin> origins =
                 now.attributes().stream().map(this::originOf).toList();
         return present.withOrigin(TableOrigin.capture(now, origins, publication, DdlTrigger.stamp(session))
-                .withFormerChildren(new DeadCatalogRows(session).formerChildrenOf(now.oid()))
+                .with(new FormerChildren(new DeadCatalogRows(session).formerChildrenOf(now.oid()), 0))
+                .with(new NameTracer(session).forSnapshot(table, now, namesLeadingToKept(present)))
                 .text());
+    }
+
+    private Map<Integer, List<String>> namesLeadingToKept(TypedTable present) {
+        Map<Integer, List<String>> names = new HashMap<>();
+        for (Attribute attribute : now.attributes()) {
+            if (attribute.number() > 0 && !present.omitted().contains(attribute.name())) {
+                names.put(
+                        attribute.number(),
+                        destinations.values().stream()
+                                .filter(destination -> destination.column.equals(Optional.of(attribute)))
+                                .flatMap(destination -> destination.names.stream())
+                                .filter(name -> !name.equals(attribute.name()))
+                                .distinct()
+                                .toList());
+            }
+        }
+        return names;
     }
 
     private boolean keepsPlaceAndCollation(StoredColumn column) {
@@ -206,10 +272,14 @@ public final class DefinitionChange {
         TypedTable next = table.redefined(
                 present,
                 new Redefinition(formerNames, renamedLabels, cause)
+                        .withHeirs(heirs())
                         .withCollations(new PostgresLocale(session.address()).collations(now.name())));
         // A view reads whichever column has the name in its SQL, so one that has taken such a name is kept too.
         Set<String> omitted = new HashSet<>(next.omitted());
         kept().flatMap(StoredColumn::names).forEach(omitted::remove);
+        destinations
+                .values()
+                .forEach(destination -> destination.column.map(Attribute::name).ifPresent(omitted::remove));
         return next.withOmitted(omitted);
     }
 

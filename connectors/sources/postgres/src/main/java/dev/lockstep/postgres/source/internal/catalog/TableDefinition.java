@@ -24,6 +24,8 @@ import org.postgresql.core.Oid;
  * A table or a view as the database's catalog has it now.
  *
  * @param sqlName the qualified name, quoted only where it must be
+ * @param schema the OID of its schema
+ * @param schemaStamp the transaction that last renamed or altered its schema
  * @param identity which old values the log holds for an update or a delete
  * @param rowType that of its row type, which is written when the table is renamed
  * @param hasHadChildren whether a table has inherited from it. The server forgets that only at the next ANALYZE.
@@ -34,6 +36,8 @@ public record TableDefinition(
         long oid,
         RelationName name,
         String sqlName,
+        long schema,
+        long schemaStamp,
         Identity identity,
         CatalogStamp rowType,
         boolean hasHadChildren,
@@ -49,7 +53,7 @@ public record TableDefinition(
 
     private static final String TABLE = """
             SELECT c.oid, nspname, relname, format('%I.%I', nspname, relname), relreplident, relkind = 'p',
-                   t.xmin::text::bigint, hashtext(t::text), relhassubclass AND relkind <> 'p'
+                   t.xmin::text::bigint, hashtext(t::text), relhassubclass AND relkind <> 'p', n.oid, n.xmin::text::bigint
             FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_type t ON t.oid = reltype
             WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND c.oid =""";
 
@@ -164,23 +168,27 @@ public record TableDefinition(
      * The same, for a table that may have been renamed before.
      *
      * @param names those by which views know it. Another table stands for it if that has the one name which they all use, or
-     *     else the name that it has last had.
+     *     else the name that it has last had, unless its {@link NameTrails} already lead to another.
      */
     public static Optional<TableDefinition> find(PostgresSession session, TypedTable table, Set<RelationName> names) {
-        return Stream.concat(names.size() == 1 ? names.stream() : Stream.empty(), Stream.of(table.name()))
+        long stored = table.origin().isEmpty()
+                ? NameTrail.NOBODY
+                : TableOrigin.of(table).table();
+        long last =
+                table.origin().isEmpty() ? stored : NameTrails.of(table).table().holder();
+        return Stream.concat(
+                        names.size() == 1 ? names.stream() : Stream.empty(),
+                        Stream.of(table.name()).filter(unused -> last == stored))
                 .distinct()
                 .flatMap(name -> read(session, name).stream())
-                .filter(holder -> !holder.isAliasOf(session, table))
+                .filter(holder -> !holder.isAliasOf(session, last))
                 .findFirst()
-                .or(() -> table.origin().isEmpty()
-                        ? Optional.empty()
-                        : read(session, TableOrigin.of(table).table()));
+                .or(() -> last > NameTrail.NOBODY ? read(session, last) : Optional.empty());
     }
 
     /** Whether it is a view such as a migration leaves under a renamed table's old name, for the applications that still use that. */
-    private boolean isAliasOf(PostgresSession session, TypedTable table) {
-        long stored = table.origin().isEmpty() ? oid : TableOrigin.of(table).table();
-        return stored != oid && session.holds(IS_ALIAS, oid, stored);
+    private boolean isAliasOf(PostgresSession session, long table) {
+        return table > NameTrail.NOBODY && table != oid && session.holds(IS_ALIAS, oid, table);
     }
 
     /** As {@link #find}, but throws SCHEMA_CHANGED if the table is gone. */
@@ -204,6 +212,8 @@ public record TableDefinition(
                 oid,
                 new RelationName(row.getString(2), row.getString(3)),
                 row.getString(4),
+                row.getLong(10),
+                row.getLong(11),
                 Identity.of(row.getString(5)),
                 new CatalogStamp(row.getLong(7), row.getLong(8)),
                 row.getBoolean(9),

@@ -16,6 +16,13 @@ public final class TableLoss {
     }
 
     public static LockstepException gone(TypedTable table) {
-        return of(table, "it was dropped");
+        return of(table, reasonForAbsence(table));
+    }
+
+    /** Why no table stands for a stored one. */
+    public static String reasonForAbsence(TypedTable table) {
+        return !table.origin().isEmpty() && NameTrails.of(table).table().holder() == NameTrail.UNTRACEABLE
+                ? "other tables have had its names, and none can be shown to continue it"
+                : "it was dropped";
     }
 }

@@ -18,9 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the catalog said of a table when its stored rows were last known to be right, by numbers that outlive names. Stores
- * keep its text for good, as in {@code postgres4 16384 16402 16384 1:0:23:-1:740:0:-91:0:0 | 16390:741 | shop | 738
- * 16390:16390:0:0 | 740 -17 740 0 0 0 |}: the format, then the components in order. The format {@code postgres1} ends after the
- * columns, {@code postgres2} after the publication, and {@code postgres3} after the files.
+ * keep its text for good, as in {@code postgres5 16384 16402 16384 1:0:23:-1:740:0:-91:0:0 | 16390:741 | shop | 738
+ * 16390:16390:0:0 | 740 -17 740 0 0 518 | | 0 | 2200:public 16384:orders 740 1/1:id}: the format, then the components in order, and
+ * last the former children and the trails. The format {@code postgres1} ends after the columns, {@code postgres2} after the
+ * publication, {@code postgres3} after the files, and {@code postgres4} after the partitions' entries.
  *
  * @param membership see {@link Publication#membershipOf}
  * @param file see {@link TableDefinition#file}. It stands in for the files in the older formats.
@@ -50,25 +51,42 @@ public record TableOrigin(
     /** A stamp that an older format does not have. */
     public static final long UNKNOWN = 0;
 
-    private static final Pattern TEXT = Pattern.compile(
-            "postgres[1-4] (\\d+) (\\d+) (\\d+)((?: [-\\d][^ |]*+)*+)"
-                    + "(?: \\|((?: \\d+:\\d+)*+) \\| (\\S*)(?: \\| (\\d+)((?: [:\\d]++)*+)(?: \\|((?: -?\\d+){5,6}) \\|((?: \\d+:\\d+)*+))?)?)?");
+    private static final Pattern TEXT = Pattern.compile("postgres[1-5] (\\d+) (\\d+) (\\d+)((?: [-\\d][^ |]*+)*+)"
+            + "(?: \\|((?: \\d+:\\d+)*+) \\| (\\S*)(?: \\| (\\d+)((?: [:\\d]++)*+)(?: \\|((?: -?\\d+){5,6}) \\|((?: \\d+:\\d+)*+)"
+            + "(?: \\| (\\d+)((?: \\d+:\\d+)*+) \\|((?: \\S++)*+))?)?)?)?");
 
     /**
      * What shows DDL on the table as a whole, as the {@link TableDefinition} has it.
      *
-     * @param formerChildren see {@link DeadCatalogRows#formerChildrenOf}
+     * @param trails empty in the older formats
      */
-    public record Traces(CatalogStamp rowType, long columnsStamp, boolean hasHadChildren, long formerChildren) {
-        private static final long NOT_COUNTED = -1;
-        private static final Traces UNKNOWN = new Traces(CatalogStamp.UNKNOWN, TableOrigin.UNKNOWN, true, NOT_COUNTED);
-
-        boolean hasFewerFormerChildrenThan(long count) {
-            return formerChildren != NOT_COUNTED && formerChildren < count;
-        }
+    public record Traces(
+            CatalogStamp rowType,
+            long columnsStamp,
+            boolean hasHadChildren,
+            long schemaStamp,
+            FormerChildren formerChildren,
+            Optional<NameTrails> trails) {
+        private static final Traces UNKNOWN = new Traces(
+                CatalogStamp.UNKNOWN,
+                TableOrigin.UNKNOWN,
+                true,
+                TableOrigin.UNKNOWN,
+                FormerChildren.NONE,
+                Optional.empty());
 
         private static Traces of(TableDefinition table) {
-            return new Traces(table.rowType(), table.columnsStamp(), table.hasHadChildren(), NOT_COUNTED);
+            return new Traces(
+                    table.rowType(),
+                    table.columnsStamp(),
+                    table.hasHadChildren(),
+                    table.schemaStamp(),
+                    FormerChildren.NONE,
+                    Optional.empty());
+        }
+
+        private Traces with(FormerChildren children, Optional<NameTrails> newTrails) {
+            return new Traces(rowType, columnsStamp, hasHadChildren, schemaStamp, children, newTrails);
         }
     }
 
@@ -101,6 +119,7 @@ public record TableOrigin(
                     ? ErrorCode.STORE_FORMAT_NEWER.error("a later release took the snapshot of " + table.name())
                     : ErrorCode.SOURCE_MISMATCH.error(table.name() + " was not copied from a PostgreSQL database");
         }
+        boolean isLatest = parts.group(11) != null;
         long[] last = words(parts.group(9)).mapToLong(Long::parseLong).toArray();
         return new TableOrigin(
                 Long.parseLong(parts.group(1)),
@@ -120,7 +139,13 @@ public record TableOrigin(
                                 new CatalogStamp(last[0], last[1]),
                                 last[2],
                                 last[3] == 1,
-                                last.length > 5 ? last[5] : Traces.NOT_COUNTED),
+                                isLatest ? last[5] : UNKNOWN,
+                                isLatest
+                                        ? new FormerChildren(pairs(parts.group(12)), Long.parseLong(parts.group(11)))
+                                        : FormerChildren.NONE,
+                                Optional.of(words(parts.group(13)).toList())
+                                        .filter(words -> !words.isEmpty())
+                                        .map(NameTrails::parse)),
                 last.length == 0 ? DdlTrigger.ABSENT : last[4],
                 pairs(parts.group(10)));
     }
@@ -159,7 +184,15 @@ public record TableOrigin(
                 partitionEntries);
     }
 
-    public TableOrigin withFormerChildren(long count) {
+    public TableOrigin with(FormerChildren children) {
+        return with(traces.with(children, traces.trails));
+    }
+
+    TableOrigin with(NameTrails trails) {
+        return with(traces.with(traces.formerChildren, Optional.of(trails)));
+    }
+
+    private TableOrigin with(Traces newTraces) {
         return new TableOrigin(
                 table,
                 membership,
@@ -169,7 +202,7 @@ public record TableOrigin(
                 publication,
                 publicationStamp,
                 files,
-                new Traces(traces.rowType, traces.columnsStamp, traces.hasHadChildren, count),
+                newTraces,
                 trigger,
                 partitionEntries);
     }
@@ -219,7 +252,7 @@ public record TableOrigin(
                 publication,
                 later.publicationStamp,
                 places,
-                later.traces,
+                later.traces.with(traces.formerChildren, traces.trails),
                 later.trigger,
                 entries);
     }
@@ -251,7 +284,7 @@ public record TableOrigin(
     }
 
     public String text() {
-        StringBuilder text = new StringBuilder("postgres4 " + table + " " + membership + " " + file);
+        StringBuilder text = new StringBuilder("postgres5 " + table + " " + membership + " " + file);
         columns.forEach(column -> text.append(" " + column.text()));
         text.append(" |");
         new TreeMap<>(partitions).forEach((oid, stamp) -> text.append(" " + oid + ":" + stamp));
@@ -260,8 +293,12 @@ public record TableOrigin(
                 .forEach((oid, place) ->
                         text.append(" " + oid + ":" + place.node() + ":" + place.tablespace() + ":" + place.toast()));
         text.append(" | " + traces.rowType.transaction() + " " + traces.rowType.content() + " " + traces.columnsStamp);
-        text.append((traces.hasHadChildren ? " 1 " : " 0 ") + trigger + " " + traces.formerChildren + " |");
+        text.append((traces.hasHadChildren ? " 1 " : " 0 ") + trigger + " " + traces.schemaStamp + " |");
         new TreeMap<>(partitionEntries).forEach((oid, entry) -> text.append(" " + oid + ":" + entry));
+        text.append(" | " + traces.formerChildren.losses());
+        new TreeMap<>(traces.formerChildren.stamps()).forEach((oid, stamp) -> text.append(" " + oid + ":" + stamp));
+        text.append(" |");
+        traces.trails.ifPresent(trails -> text.append(" " + trails.text()));
         return text.toString();
     }
 }

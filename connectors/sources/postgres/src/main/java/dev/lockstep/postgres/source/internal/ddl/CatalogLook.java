@@ -13,6 +13,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * One cheap statement that lists the xmin of every row of the catalog on which some tables depend. DDL writes such a row, so
@@ -20,17 +22,23 @@ import java.util.List;
  * parameters, so the server plans it once, and it locks no table but the catalog's.
  */
 final class CatalogLook {
-    /** With index scans the cost does not grow with the catalog. The server would compile a plan that had to break this rule. */
-    static final String SETTINGS = "SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off";
+    /**
+     * With index scans the cost does not grow with the catalog. The server would compile a plan that had to break this rule. Under
+     * repeatable read, it takes the snapshot before it decides whether to parse the statement anew, and not after.
+     */
+    static final String SETTINGS = """
+            SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;
+            SET default_transaction_isolation = 'repeatable read'""";
 
     /** The family of a table is its partitions at any depth, and the tables that it is a partition of. */
     private static final String SCOPE = """
             WITH RECURSIVE tables(member) AS (SELECT unnest(?::oid[])),
             below(member) AS (TABLE tables UNION SELECT inhrelid FROM below JOIN pg_inherits ON inhparent = member),
             above(member) AS (TABLE tables UNION SELECT inhparent FROM above JOIN pg_inherits ON inhrelid = member),
-            family AS (SELECT oid, relnamespace, relkind FROM pg_class WHERE oid = ANY (ARRAY(TABLE below UNION TABLE above)))
+            family AS (SELECT oid, relnamespace, relkind, relhassubclass FROM pg_class WHERE oid = ANY (ARRAY(TABLE below UNION TABLE above)))
             SELECT ARRAY(SELECT oid FROM family)::text AS family,
               ARRAY(TABLE tables UNION SELECT oid FROM family JOIN below ON member = oid WHERE relkind = 'p')::text AS parents,
+              ARRAY(SELECT oid::bigint FROM family JOIN below ON member = oid WHERE relkind = 'p' OR relhassubclass ORDER BY oid) AS with_children,
               ARRAY(SELECT DISTINCT relnamespace FROM family)::text AS schemas,
               (SELECT oid FROM pg_publication WHERE pubname = ?) AS publication,
               ARRAY(SELECT DISTINCT prrelid FROM pg_publication_rel JOIN family ON family.oid = prrelid)::text AS listed,
@@ -54,26 +62,40 @@ final class CatalogLook {
     /** When the looks so far will have been paid for, as {@link System#nanoTime}. */
     private long paidAt = System.nanoTime();
 
-    /** @param stamps the same for as long as no DDL has touched the tables */
-    record Result(VisibleTransactions visible, String stamps) {}
+    /**
+     * @param stamps the same for as long as no DDL has touched the tables
+     * @param parseTime the same for as long as no child has come and gone either. See {@link ChildWatch#parseTime}.
+     */
+    record Result(VisibleTransactions visible, String stamps, String parseTime) {}
 
-    /** @param otherNames names that would stand for one of the tables, should another table take them */
+    /**
+     * @param otherNames names that would stand for one of the tables, should another table take them
+     * @param detached the tables that have lately left one of them, and whose drop the {@link ChildWatch} must tell from a return
+     */
     CatalogLook(
             PostgresSession session,
             Publication publication,
             Collection<TableDefinition> tables,
-            Collection<RelationName> otherNames) {
+            Collection<RelationName> otherNames,
+            Collection<Long> detached) {
         this.session = session;
-        List<String> sources = session.queryOne(
+        statement = session.queryOne(
                 SCOPE,
-                scope -> sources(scope, tables, publication, !otherNames.isEmpty()),
+                scope -> statement(scope, sources(scope, tables, publication, !otherNames.isEmpty()), detached),
                 oidsOf(tables),
                 publication.name(),
                 otherNames.stream().map(RelationName::name).toArray(String[]::new),
                 otherNames.stream().map(RelationName::schema).toArray(String[]::new));
-        statement = sources.stream()
+    }
+
+    private static String statement(ResultSet scope, List<String> sources, Collection<Long> detached)
+            throws SQLException {
+        Set<Long> watched = new TreeSet<>(detached);
+        watched.addAll(List.of((Long[]) scope.getArray("with_children").getArray()));
+        return sources.stream()
                 .map(source -> "SELECT xmin FROM " + source)
-                .collect(joining(" UNION ALL ", "SELECT pg_current_snapshot(), ARRAY(", ")"));
+                .collect(joining(
+                        " UNION ALL ", "SELECT pg_current_snapshot(), ARRAY(", "), " + ChildWatch.parseTime(watched)));
     }
 
     private static List<String> sources(
@@ -121,8 +143,9 @@ final class CatalogLook {
             stop.pause(Duration.ofNanos(debt - BURST * spacingNanos));
         }
         long start = System.nanoTime();
-        Result result = session.queryOne(
-                statement, row -> new Result(new VisibleTransactions(row.getString(1)), row.getString(2)));
+        Result result = session.queryPrepared(
+                statement,
+                row -> new Result(new VisibleTransactions(row.getString(1)), row.getString(2), row.getString(3)));
         long end = System.nanoTime();
         spacingNanos = Math.max(LEAST_SPACING_NANOS, Math.min(spacingNanos, SPACING * (end - start)));
         paidAt = (debt > 0 ? paidAt : end) + spacingNanos;

@@ -5,7 +5,7 @@ import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.postgres.source.internal.catalog.DdlTrigger;
-import dev.lockstep.postgres.source.internal.catalog.DeadCatalogRows;
+import dev.lockstep.postgres.source.internal.catalog.NameTracer;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableLoss;
@@ -22,11 +22,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +49,7 @@ public final class CatalogWatch implements Fence {
     private final PostgresSession session;
     private final Publication publication;
     private final PartitionWatch partitions;
+    private final ChildWatch children;
 
     private @Nullable Reviewed reviewed;
     private @Nullable VisibleTransactions visible;
@@ -65,13 +69,14 @@ public final class CatalogWatch implements Fence {
     private final Map<Integer, Long> lastMessages = new HashMap<>();
 
     /** The tables of the last review, the look that watches them, and what it showed then. */
-    private record Reviewed(List<TypedTable> tables, CatalogLook look, String stamps, long trigger) {}
+    private record Reviewed(List<TypedTable> tables, CatalogLook look, CatalogLook.Result shown, long trigger) {}
 
     public CatalogWatch(FollowContext context, PostgresSession session) {
         this.context = context;
         this.session = session;
         this.publication = new Publication(session, ReplicationSlot.nameOf(context));
         this.partitions = new PartitionWatch(context, session, publication);
+        this.children = new ChildWatch(context, session, partitions);
         session.execute(CatalogLook.SETTINGS);
     }
 
@@ -113,7 +118,11 @@ public final class CatalogWatch implements Fence {
         idleLook = Deadline.after(IDLE_INTERVAL);
         if (reviewed != null && reviewed.tables.equals(context.followed())) {
             CatalogLook.Result result = reviewed.look.take(context.stop());
-            if (result.stamps().equals(reviewed.stamps)) {
+            if (result.stamps().equals(reviewed.shown.stamps())) {
+                if (!result.parseTime().equals(reviewed.shown.parseTime())) {
+                    checkChildren();
+                    reviewed = new Reviewed(context.followed(), reviewed.look, result, reviewed.trigger);
+                }
                 visible = result.visible();
                 return visible;
             }
@@ -124,33 +133,61 @@ public final class CatalogWatch implements Fence {
     /** @param due the tables whose DDL the stream has reached, by number */
     private VisibleTransactions review(Map<Integer, DdlMessage> due) {
         List<TableReview.Verdict> verdicts = new ArrayList<>();
-        List<TableDefinition> definitions = new ArrayList<>();
-        List<RelationName> otherNames = new ArrayList<>();
-        Set<Integer> withLostChild = reviewed == null ? tablesWithLostChild() : Set.of();
+        List<NameTracer.Traced> traced = new ArrayList<>();
         TableReview review;
         CatalogLook look;
         CatalogLook.Result result;
         try (OneSnapshot unused = new OneSnapshot(session)) {
             publication.requireWhole();
-            review = new TableReview(
-                    context.store(), session, publication, DdlTrigger.stamp(session), expiredGraces(), withLostChild);
+            review = new TableReview(context.store(), session, publication, DdlTrigger.stamp(session), expiredGraces());
             for (TypedTable table : context.followed()) {
-                Set<RelationName> names = context.store().namesInUse(table);
-                Optional<TableDefinition> now = TableDefinition.find(session, table, names);
-                verdicts.add(review.of(table, now, Optional.ofNullable(due.get(table.number()))));
-                now.ifPresent(found -> {
-                    definitions.add(found);
-                    names.stream().filter(name -> !name.equals(found.name())).forEach(otherNames::add);
-                });
+                NameTracer.Traced found = trace(table);
+                traced.add(found);
+                verdicts.add(review.of(found.table(), found.now(), Optional.ofNullable(due.get(table.number()))));
             }
-            look = new CatalogLook(session, publication, definitions, otherNames);
+            awaitingRepair().forEach(table -> traced.add(trace(table)));
+            look = lookAt(traced);
             result = look.take(context.stop());
         }
+        Set<Integer> announced = announcedBy(review.trigger());
+        for (NameTracer.Traced found : traced) {
+            if (found.hasMoved() && followed(found.table()).isEmpty()) {
+                context.reporter().originChanged(found.table(), found.table().origin());
+            }
+        }
         apply(verdicts);
+        context.followed().forEach(table -> children.check(table, announced.contains(table.number())));
         // Only this thread gives the store a table to follow, so it has none that the look leaves out.
-        reviewed = new Reviewed(context.followed(), look, result.stamps(), review.trigger());
+        reviewed = new Reviewed(context.followed(), look, result, review.trigger());
         visible = result.visible();
         return visible;
+    }
+
+    private NameTracer.Traced trace(TypedTable table) {
+        return new NameTracer(session).trace(table, context.store().namesInUse(table));
+    }
+
+    /** Their names are traced too, because the history of a name does not outlast a long copy. */
+    private Stream<TypedTable> awaitingRepair() {
+        return context.wanted().stream()
+                .filter(table -> !table.origin().isEmpty() && followed(table).isEmpty());
+    }
+
+    private CatalogLook lookAt(List<NameTracer.Traced> tables) {
+        List<TableDefinition> definitions = new ArrayList<>();
+        Set<RelationName> otherNames = new LinkedHashSet<>();
+        Set<Long> detached = new HashSet<>();
+        for (NameTracer.Traced traced : tables) {
+            Optional<RelationName> present = traced.now().map(TableDefinition::name);
+            Stream.concat(context.store().namesInUse(traced.table()).stream(), traced.lastName().stream())
+                    .filter(name -> !present.equals(Optional.of(name)))
+                    .forEach(otherNames::add);
+            traced.now().ifPresent(now -> {
+                definitions.add(now);
+                detached.addAll(ChildWatch.detachedFrom(traced.table(), now));
+            });
+        }
+        return new CatalogLook(session, publication, definitions, otherNames, detached);
     }
 
     /** Makes a session's queries see the same catalog. */
@@ -165,13 +202,21 @@ public final class CatalogWatch implements Fence {
         }
     }
 
-    /** Only the first review asks, since from then on the looks see each child while it is there. */
-    private Set<Integer> tablesWithLostChild() {
-        DeadCatalogRows deadRows = new DeadCatalogRows(session);
+    /** The tables whose DDL a trigger has announced ever since their last review, by number. */
+    private Set<Integer> announcedBy(long trigger) {
         return context.followed().stream()
-                .filter(table -> deadRows.showLostChildOf(TableOrigin.of(table), context.stop()))
+                .filter(table -> trigger != DdlTrigger.ABSENT
+                        && trigger == TableOrigin.of(table).trigger())
                 .map(TypedTable::number)
                 .collect(Collectors.toSet());
+    }
+
+    private void checkChildren() {
+        Set<Integer> announced = announcedBy(DdlTrigger.stamp(session));
+        context.followed().stream()
+                .filter(ChildWatch::mayHaveChildren)
+                .toList()
+                .forEach(table -> children.check(table, announced.contains(table.number())));
     }
 
     private Set<Integer> expiredGraces() {
@@ -190,6 +235,7 @@ public final class CatalogWatch implements Fence {
         List<TableReview.InPlace> standing = new ArrayList<>();
         for (TableReview.Verdict verdict : verdicts) {
             if (verdict instanceof TableReview.Repair repair) {
+                storeOrigin(repair.table());
                 context.reporter().needsRepair(repair.table(), repair.cause());
                 nextPruning = Deadline.after(Duration.ZERO);
             } else if (verdict instanceof TableReview.Deferral deferral) {
@@ -216,8 +262,8 @@ public final class CatalogWatch implements Fence {
         for (TableReview.InPlace inPlace : standing) {
             if (inPlace.next().redefinition().isPresent()) {
                 redefined.add(inPlace.next());
-            } else if (!inPlace.next().equals(inPlace.table())) {
-                context.reporter().originChanged(inPlace.table(), inPlace.next().origin());
+            } else {
+                storeOrigin(inPlace.next());
             }
         }
         if (!redefined.isEmpty()) {
@@ -228,6 +274,12 @@ public final class CatalogWatch implements Fence {
                 followed(inPlace.table()).ifPresent(table -> partitions.review(table, inPlace));
             }
         }
+    }
+
+    private void storeOrigin(TypedTable table) {
+        followed(table)
+                .filter(stored -> !stored.origin().equals(table.origin()))
+                .ifPresent(stored -> context.reporter().originChanged(stored, table.origin()));
     }
 
     @Override
@@ -271,19 +323,13 @@ public final class CatalogWatch implements Fence {
     /** The look leaves out the trigger and the dead rows, which matter only at later DDL. So their changes are noticed here. */
     @Override
     public long checkTables() {
-        if (reviewed == null || reviewed.trigger != DdlTrigger.stamp(session) || hasOutdatedCount()) {
+        if (reviewed == null || reviewed.trigger != DdlTrigger.stamp(session)) {
             review(Map.of());
+        } else {
+            look();
+            checkChildren();
         }
         return ReplicationSlot.emitMarker(session);
-    }
-
-    /** A count that stayed too high after a vacuum would hide the next child that comes and goes. */
-    private boolean hasOutdatedCount() {
-        return context.followed().stream()
-                .map(TableOrigin::of)
-                .anyMatch(origin -> origin.traces().formerChildren() > 0
-                        && origin.traces().formerChildren()
-                                > new DeadCatalogRows(session).formerChildrenOf(origin.table()));
     }
 
     /**

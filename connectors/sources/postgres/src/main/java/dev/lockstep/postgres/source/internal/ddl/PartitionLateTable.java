@@ -58,11 +58,13 @@ public final class PartitionLateTable implements LateTable<ChangeEvent> {
         }
         TableOrigin before = TableOrigin.of(wanted);
         TableOrigin after = TableOrigin.of(now);
-        return wanted.stalePartitions().orElseThrow().stream()
-                .allMatch(partition -> after.nodeOf(partition) == before.nodeOf(partition)
-                        && Objects.equals(
-                                after.partitions().get(partition),
-                                before.partitions().get(partition)));
+        return before.traces().formerChildren().losses()
+                        == after.traces().formerChildren().losses()
+                && wanted.stalePartitions().orElseThrow().stream()
+                        .allMatch(partition -> after.nodeOf(partition) == before.nodeOf(partition)
+                                && Objects.equals(
+                                        after.partitions().get(partition),
+                                        before.partitions().get(partition)));
     }
 
     @Override

@@ -55,10 +55,6 @@ record PartitionReview(Map<Long, Long> stamps, Set<Long> renewed, SortedMap<Long
         known.keySet().stream()
                 .filter(oid -> !stamps.containsKey(oid))
                 .forEach(oid -> stale.put(oid, "a partition was dropped or detached"));
-        // Any other repair holds the views for as long.
-        if (stale.isEmpty() && rewritten.containsKey(now.oid())) {
-            stale.put(now.oid(), rewritten.get(now.oid()));
-        }
         return new PartitionReview(stamps, renewed, stale);
     }
 

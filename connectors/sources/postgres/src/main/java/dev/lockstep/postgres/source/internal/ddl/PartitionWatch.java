@@ -54,10 +54,8 @@ public final class PartitionWatch {
         TableOrigin origin = TableOrigin.of(table);
         PartitionReview review =
                 PartitionReview.of(origin.partitions(), now, found.rewritten(), publication.includes(now.oid()));
-        TypedTable reviewed = table.withOrigin(origin.with(review.stamps())
-                .withFiles(now, review.renewed())
-                .withFormerChildren(found.formerChildren())
-                .text());
+        TypedTable reviewed = table.withOrigin(
+                origin.with(review.stamps()).withFiles(now, review.renewed()).text());
         if (!table.stalePartitions().orElse(Set.of()).containsAll(review.stale().keySet())) {
             boolean mayHaveRows = !Collections.disjoint(
                     origin.partitions().keySet(), review.stale().keySet());
@@ -66,6 +64,15 @@ public final class PartitionWatch {
         } else if (!reviewed.equals(table)) {
             context.reporter().originChanged(table, reviewed.origin());
         }
+    }
+
+    /** Holds a table's views until the stream has passed a partition that came and went. The table's own OID stands for that. */
+    void repairAfterLoss(TypedTable table) {
+        String cause = "a partition was added and removed again";
+        repair(table, Set.of(TableOrigin.of(table).table()), false, cause);
+        context.notices()
+                .accept("Repairing the views of " + table.name() + ", with nothing read from the source: " + cause
+                        + ".");
     }
 
     private void announce(TypedTable table, TableDefinition now, PartitionReview review) {

@@ -79,14 +79,27 @@ public final class SilentChanges {
         if (now.rowType().isChangedBackSince(origin.traces().rowType())) {
             return Optional.of("it was renamed and renamed back, and another table may have had its name");
         }
+        if (hasLentSchemaName()) {
+            return Optional.of("another schema has had the name of its own");
+        }
         if (now.hasHadChildren() && !origin.traces().hasHadChildren()) {
             return Optional.of("another table has inherited from it");
         }
         return change.kept()
                 .flatMap(column -> inName(column).or(() -> inColumn(column)).stream())
                 .findFirst()
+                .or(() -> change.passedName().map(name -> "another column has had the name " + name))
                 .or(this::inKey)
                 .or(this::inFiles);
+    }
+
+    private boolean hasLentSchemaName() {
+        long stamp = origin.traces().schemaStamp();
+        String schema = table.name().schema();
+        return stamp != TableOrigin.UNKNOWN
+                && stamp != now.schemaStamp()
+                && schema != null
+                && deadRows.showSwapOfSchema(schema);
     }
 
     /** A view reads whichever column has the name in its SQL, which may be one that the column has since given up. */

@@ -2,12 +2,12 @@ package dev.lockstep.postgres.source.internal.ddl;
 
 import dev.lockstep.format.error.Finding;
 import dev.lockstep.postgres.source.internal.catalog.DdlTrigger;
-import dev.lockstep.postgres.source.internal.catalog.DeadCatalogRows;
 import dev.lockstep.postgres.source.internal.catalog.DefinitionChange;
 import dev.lockstep.postgres.source.internal.catalog.Partition;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
 import dev.lockstep.postgres.source.internal.catalog.StoredColumn;
 import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
+import dev.lockstep.postgres.source.internal.catalog.TableLoss;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
 import dev.lockstep.postgres.source.internal.setup.PostgresTableRequirements;
@@ -26,15 +26,9 @@ import java.util.stream.Collectors;
  *
  * @param trigger see {@link DdlTrigger#stamp}
  * @param expired the tables whose {@link GracePeriod} is over, by number
- * @param withLostChild the tables that a partition or a child has left while nobody was watching, by number
  */
 record TableReview(
-        StoreDetails store,
-        PostgresSession session,
-        Publication publication,
-        long trigger,
-        Set<Integer> expired,
-        Set<Integer> withLostChild) {
+        StoreDetails store, PostgresSession session, Publication publication, long trigger, Set<Integer> expired) {
     /** What is to be done with one table. */
     sealed interface Verdict {}
 
@@ -48,17 +42,11 @@ record TableReview(
      * Its stored values stand, apart from those of some partitions.
      *
      * @param next with its present origin, and with its present definition if that matters
-     * @param rewritten by OID, why a partition is stale. The table's own OID stands for partitions that have come and gone.
-     * @param formerChildren see {@link DeadCatalogRows#formerChildrenOf}
+     * @param rewritten by OID, why a partition is stale.
      * @param awaited the columns that are gone, and whose readers wait for another to take the name
      */
     record InPlace(
-            TypedTable table,
-            TypedTable next,
-            TableDefinition now,
-            Map<Long, String> rewritten,
-            long formerChildren,
-            Set<String> awaited)
+            TypedTable table, TypedTable next, TableDefinition now, Map<Long, String> rewritten, Set<String> awaited)
             implements Verdict {}
 
     /** @param reached present once the stream has reached the DDL, with what the trigger said of it */
@@ -71,7 +59,7 @@ record TableReview(
                 && (store.namesInUse(table).equals(Set.of(table.name()))
                         || found.filter(now -> now.oid() == origin.table()).isPresent());
         if (found.isEmpty()) {
-            return mayDefer ? new Deferral(table) : new Repair(table, "it was dropped");
+            return mayDefer ? new Deferral(table) : new Repair(table, TableLoss.reasonForAbsence(table));
         }
         TableDefinition now = found.get();
         SilentChanges changes = new SilentChanges(session, table, now, publication);
@@ -81,11 +69,7 @@ record TableReview(
         }
         DefinitionChange change = new DefinitionChange(table, now);
         Set<String> awaited = awaitedColumns(table, change);
-        long formerChildren = new DeadCatalogRows(session).formerChildrenOf(now.oid());
-        boolean hasLostChild = !mayDefer && withLostChild.contains(table.number());
         Optional<String> cause = changes.inDefinition()
-                .or(() -> Optional.of("another table has inherited from it")
-                        .filter(unused -> hasLostChild && !now.isPartitioned()))
                 // No definition can have the other differences and still have these columns.
                 .or(() -> Optional.of(awaited)
                         .filter(unused -> !awaited.isEmpty() && !change.differsOnlyInGone())
@@ -102,9 +86,6 @@ record TableReview(
                 .filter(partition -> message.unlogged().contains(partition.oid()))
                 .forEach(partition ->
                         rewritten.put(partition.oid(), "the partition " + partition.sqlName() + " was unlogged")));
-        if (hasLostChild) {
-            rewritten.put(now.oid(), "a partition was added and removed again");
-        }
         if (mayDefer
                 && (!rewritten.isEmpty()
                         || !table.altered().containsAll(awaited)
@@ -114,11 +95,8 @@ record TableReview(
         Optional<TypedTable> redefined = change.difference()
                 .filter(unused -> awaited.isEmpty())
                 .map(difference -> change.redefinedInPlace(session, difference));
-        TableOrigin next = change.originInPlace(redefined.isPresent(), publication, rewritten.keySet(), trigger)
-                // The new count is stored together with the repair that it calls for.
-                .withFormerChildren(hasLostChild ? origin.traces().formerChildren() : formerChildren);
-        return new InPlace(
-                table, redefined.orElse(table).withOrigin(next.text()), now, rewritten, formerChildren, awaited);
+        TableOrigin next = change.originInPlace(redefined.isPresent(), publication, rewritten.keySet(), trigger);
+        return new InPlace(table, redefined.orElse(table).withOrigin(next.text()), now, rewritten, awaited);
     }
 
     private Set<String> awaitedColumns(TypedTable table, DefinitionChange change) {

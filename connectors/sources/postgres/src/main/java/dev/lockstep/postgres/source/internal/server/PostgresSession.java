@@ -27,6 +27,7 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.postgresql.PGConnection;
+import org.postgresql.PGStatement;
 import org.postgresql.copy.CopyDual;
 import org.postgresql.copy.CopyOut;
 
@@ -158,6 +159,18 @@ public final class PostgresSession implements AutoCloseable {
 
     public <T> T queryOne(String sql, Reader<T> reader, Object... parameters) {
         return query(sql, reader, parameters).get(0);
+    }
+
+    /** As {@link #queryOne}, but the server keeps the statement from its first use on. The driver would wait for the fifth. */
+    public <T> T queryPrepared(String sql, Reader<T> reader) {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            statement.unwrap(PGStatement.class).setPrepareThreshold(1);
+            ResultSet row = statement.executeQuery();
+            row.next();
+            return reader.read(row);
+        } catch (SQLException e) {
+            throw PostgresFailures.of(address, e);
+        }
     }
 
     /** The answer to a query for one truth value. */

@@ -15,6 +15,7 @@ import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.format.error.Finding;
 import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.type.RelationName;
+import dev.lockstep.postgres.source.internal.catalog.DeadCatalogRows;
 import dev.lockstep.postgres.source.internal.catalog.DefinitionChange;
 import dev.lockstep.postgres.source.internal.catalog.Partition;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
@@ -200,6 +201,10 @@ public final class PostgresLateTable implements LateTable<ChangeEvent> {
         new SilentChanges(session, copied, now, new Publication(session, slot))
                 .anyCause()
                 .or(new DefinitionChange(copied, now)::difference)
+                .or(() -> Optional.of("another table was attached to it and removed again")
+                        .filter(unused -> new DeadCatalogRows(session)
+                                .compareChildrenWith(TableOrigin.of(copied), context.stop())
+                                .isLoss()))
                 .ifPresent(cause -> {
                     throw changed(cause);
                 });
