@@ -59,6 +59,19 @@ class PostgresVersionsTest {
             cli.catchUp(url);
             assertEqual(cli, database);
             assertThat(cli.status("everything")).containsEntry("identity", identity);
+
+            // The names in between show only under a certain plan, which each version's planner must choose.
+            database.execute("""
+                    ALTER SCHEMA public RENAME TO old; CREATE SCHEMA public; ALTER SCHEMA public RENAME TO shop;
+                    CREATE TABLE shop.items (LIKE old.items INCLUDING ALL); INSERT INTO shop.items (id, name, day) VALUES (7, 'new', '2025-01-01');
+                    ALTER TABLE shop.items RENAME TO goods; ALTER TABLE shop.goods RENAME day TO made;
+                    CREATE SCHEMA scratch; CREATE VIEW scratch.items AS SELECT *, made AS day FROM shop.goods;
+                    ALTER DATABASE %s SET search_path = scratch""".formatted(database.name()));
+            if (version >= 18) {
+                database.execute("ALTER PUBLICATION given ADD TABLE shop.goods");
+            }
+            cli.catchUp(url);
+            assertEqual(cli, database);
         }
     }
 

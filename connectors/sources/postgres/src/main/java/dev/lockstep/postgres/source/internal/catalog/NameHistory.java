@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,6 +33,16 @@ final class NameHistory {
               LATERAL (SELECT low COLLATE "C", high COLLATE "C", (0 * scope::bigint)::oid, left(low, 0) COLLATE "C" OFFSET 0)
                 bounds(least_name, name_limit, no_oid, no_name)""";
 
+    private static final String IS_CHANGING = """
+            SELECT EXISTS (SELECT FROM ${rows}, pg_current_snapshot() snapshot, pg_snapshot_xmax(snapshot) horizon
+              WHERE ${scope} = ?::oid AND ${number} = ?::${key} AND CASE xmax WHEN '0' THEN false ELSE (
+                SELECT NOT pg_visible_in_snapshot(writer, snapshot) OR pg_xact_status(writer) <> 'aborted'
+                FROM CAST((horizon::text::bigint + age(horizon::xid) - age(xmax))::text AS xid8) writer) END)""";
+
+    private static final String AGE = "SELECT age(xmin) FROM ${rows} WHERE ${scope} = ?::oid AND ${number} = ?::${key}";
+
+    private static final String SWEEP = "SELECT count(xmin) FROM ${rows} WHERE ${scope} = ?::oid AND ${name} = ?::name";
+
     private static final int FIRST_SURROGATE = Character.MIN_SURROGATE;
     private static final int SURROGATES = Character.MAX_SURROGATE + 1 - FIRST_SURROGATE;
     private static final int LAST_ASCII = 126;
@@ -39,40 +50,42 @@ final class NameHistory {
     /** One of PostgreSQL's catalogs, with a row that every database has. */
     enum Catalog {
         COLUMNS(
-                "pg_attribute",
-                "int",
+                List.of("pg_attribute", "attrelid", "attnum", "int", "attname"),
                 "attrelid = scope AND attnum BETWEEN first AND last OR attrelid < no_oid AND attnum < first",
                 "attrelid BETWEEN scope AND scope AND attname >= least_name AND attname < name_limit"
                         + " OR attrelid <= no_oid AND attname < no_name",
-                "SELECT count(xmin) FROM pg_attribute WHERE attrelid = ?::oid AND attname >= ?::name AND attname <= ?::name",
                 new Probe(1259, IndexRange.of(1), "oid")),
         TABLES(
-                "pg_class",
-                "oid",
+                List.of("pg_class", "relnamespace", "oid", "oid", "relname"),
                 "oid BETWEEN first AND last OR oid < no_oid",
                 "relname >= least_name AND relname < name_limit AND relnamespace = scope OR relname < no_name",
-                "SELECT count(xmin) FROM pg_class WHERE relnamespace = ?::oid AND relname >= ?::name AND relname <= ?::name",
                 new Probe(11, IndexRange.of(1259), "pg_class")),
         SCHEMAS(
-                "pg_namespace",
-                "oid",
+                List.of("pg_namespace", "0::oid", "oid", "oid", "nspname"),
                 "oid BETWEEN first AND last OR oid < no_oid OR oid <= no_oid",
                 "nspname >= least_name AND nspname < name_limit OR nspname < no_name OR nspname <= no_name",
-                "SELECT count(xmin) FROM pg_namespace WHERE ?::oid = 0 AND nspname >= ?::name AND nspname <= ?::name",
                 new Probe(0, IndexRange.of(11), "pg_catalog"));
 
         private final String probes;
         private final String sweep;
+        private final String isChanging;
+        private final String isOlder;
 
         @SuppressWarnings("ImmutableEnumChecker") // It holds only numbers and strings.
         private final Probe known;
 
-        Catalog(String rows, String key, String byNumber, String byName, String sweep, Probe known) {
-            this.probes = PROBES.replace("${rows}", rows)
-                    .replace("${key}", key)
-                    .replace("${byNumber}", byNumber)
-                    .replace("${byName}", byName);
-            this.sweep = sweep;
+        /** @param terms the catalog, its column for the scope, that for the number with its type, and that for the name */
+        Catalog(List<String> terms, String byNumber, String byName, Probe known) {
+            UnaryOperator<String> filled = statement -> statement
+                    .replace("${rows}", terms.get(0))
+                    .replace("${scope}", terms.get(1))
+                    .replace("${number}", terms.get(2))
+                    .replace("${key}", terms.get(3))
+                    .replace("${name}", terms.get(4));
+            this.probes = filled.apply(PROBES).replace("${byNumber}", byNumber).replace("${byName}", byName);
+            this.sweep = filled.apply(SWEEP);
+            this.isChanging = filled.apply(IS_CHANGING);
+            this.isOlder = filled.apply("SELECT coalesce((" + AGE + ") > (" + AGE + "), false)");
             this.known = known;
         }
     }
@@ -188,9 +201,19 @@ final class NameHistory {
                 .collect(Collectors.toSet());
     }
 
+    /** Whether a transaction that had not ended before the session's snapshot has written a number's row. */
+    boolean isChanging(long number) {
+        return session.holds(catalog.isChanging, scope, number);
+    }
+
+    /** Whether one number's row was last written by an earlier transaction than another's. */
+    boolean isOlder(long number, long other) {
+        return session.holds(catalog.isOlder, scope, number, scope, other);
+    }
+
     /** Takes a name's entries that were rolled back, or that the slot no longer needs, out of later scans. */
     private void sweep(String name) {
-        ScanMethod.INDEX.in(session, () -> session.queryOne(catalog.sweep, row -> row.getLong(1), scope, name, name));
+        ScanMethod.INDEX.in(session, () -> session.queryOne(catalog.sweep, row -> row.getLong(1), scope, name));
     }
 
     /** Three more probes, whose answers are known, show whether the server has used both indexes and counted the visits. */

@@ -15,15 +15,26 @@ import java.util.stream.Stream;
 
 /**
  * Brings a table's {@link NameTrails} up to date with the catalog, so that renames and swaps which no look saw one at a time lead
- * where they would have led then. It searches the history only for a name that nobody has now.
+ * where they would have led then. It searches the history only for a name that nobody has now. One tracer serves one snapshot,
+ * and asks the history each question once, so that it notes nothing as old news that it has not followed.
  */
-public record NameTracer(PostgresSession session) {
+public final class NameTracer {
+    private final PostgresSession session;
+    private final NameScope schemas;
+    private final Map<Long, NameScope> tablesBySchema = new HashMap<>();
+
+    public NameTracer(PostgresSession session) {
+        this.session = session;
+        schemas = NameScope.ofSchemas(session);
+    }
+
     /**
      * @param table with the new trails in its origin
      * @param now the table that it stands for, as {@link TableDefinition#find} gives it
      * @param hasMoved whether a trail has another holder or a new name
+     * @param hasNewDoubt whether one has become untraceable
      */
-    public record Traced(TypedTable table, Optional<TableDefinition> now, boolean hasMoved) {
+    public record Traced(TypedTable table, Optional<TableDefinition> now, boolean hasMoved, boolean hasNewDoubt) {
         /** The name that a table which is gone would have to take to be back. */
         public Optional<RelationName> lastName() {
             NameTrails trails = NameTrails.of(table);
@@ -43,16 +54,13 @@ public record NameTracer(PostgresSession session) {
         NameTrail trail = from(before.table(), only, table, RelationName::name);
 
         if (!hasFirstNames(now, schema, trail)) {
-            NameTrail scope = schema.advance(NameScope.ofSchemas(session));
+            NameTrail scope = schema.advance(schemas);
             trail = advance(trail, schema.holder(), scope.holder());
             schema = scope;
             now = TableDefinition.find(session, with(table, before.with(schema, trail)), inUse);
         }
         if (now.isEmpty()) {
-            NameTrails gone = before.with(
-                    schema.leadsAsDoes(before.schema()) ? before.schema() : schema,
-                    trail.holder() == before.table().holder() ? before.table().withNames(trail.names()) : trail);
-            return traced(table, before, gone, now);
+            return traced(table, before, before.with(schema, trail), now);
         }
         TableDefinition found = now.get();
         Map<Integer, NameTrail> columns =
@@ -63,7 +71,7 @@ public record NameTracer(PostgresSession session) {
     }
 
     private static Traced traced(TypedTable table, NameTrails before, NameTrails after, Optional<TableDefinition> now) {
-        return new Traced(with(table, after), now, !after.leadAsDo(before));
+        return new Traced(with(table, after), now, !after.leadAsDo(before), after.doubts() > before.doubts());
     }
 
     private static TypedTable with(TypedTable table, NameTrails trails) {
@@ -96,19 +104,18 @@ public record NameTracer(PostgresSession session) {
             return new NameTrail(NameTrail.UNTRACEABLE, trail.names());
         }
         if (schema != NameTrail.NOBODY && schemaNow != schema) {
-            NameTrail there =
-                    new NameTrail(NameTrail.NOBODY, trail.names()).advance(NameScope.ofTables(session, schemaNow));
+            NameTrail there = new NameTrail(NameTrail.NOBODY, trail.names()).advance(tablesIn(schemaNow));
             if (there.holder() != NameTrail.NOBODY) {
                 return there;
             }
         }
         long home = schema > NameTrail.NOBODY ? schema : schemaNow;
-        NameTrail advanced = trail.advance(NameScope.ofTables(session, home));
+        NameTrail advanced = trail.advance(tablesIn(home));
         return definitionOf(advanced)
                 .filter(moved -> moved.schema() != home)
                 .map(moved -> new NameTrail(
                         new NameTrail(moved.oid(), List.of())
-                                .advance(tablesBeside(moved))
+                                .advance(tablesIn(moved.schema()))
                                 .holder(),
                         trail.names()))
                 .orElse(advanced);
@@ -118,38 +125,27 @@ public record NameTracer(PostgresSession session) {
         return table.holder() > NameTrail.NOBODY ? TableDefinition.read(session, table.holder()) : Optional.empty();
     }
 
-    private NameScope tablesBeside(TableDefinition table) {
-        return NameScope.ofTables(session, table.schema());
+    private NameScope tablesIn(long schema) {
+        return tablesBySchema.computeIfAbsent(schema, unused -> NameScope.ofTables(session, schema));
     }
 
     /** Trails that end at a table. Its former names mean nothing in another schema. */
     private NameTrails arrivingAt(
             TableDefinition table, NameTrails advanced, NameTrails noted, Map<Integer, NameTrail> columns) {
         boolean isSameSchema = advanced.schema().holder() == table.schema();
-        NameTrail schema = endingAt(
-                isSameSchema ? advanced.schema().names() : List.of(),
-                table.schema(),
-                requireNonNull(table.name().schema()));
-        NameTrail trail = endingAt(
-                isSameSchema ? advanced.table().names() : List.of(),
-                table.oid(),
-                table.name().name());
+        NameTrails past = isSameSchema ? advanced : NameTrails.NONE;
+        NameTrail schema = past.schema()
+                .endingAt(table.schema(), requireNonNull(table.name().schema()));
+        NameTrail trail = past.table().endingAt(table.oid(), table.name().name());
         return new NameTrails(
-                schema.equals(noted.schema()) ? schema : noted(schema, NameScope.ofSchemas(session)),
-                trail.equals(noted.table()) ? trail : noted(trail, tablesBeside(table)),
+                schema.withoutNotes().equals(noted.schema()) ? schema : noted(schema, schemas),
+                trail.withoutNotes().equals(noted.table()) ? trail : noted(trail, tablesIn(table.schema())),
                 table.columnsStamp(),
                 columns);
     }
 
     private static NameTrail noted(NameTrail trail, NameScope scope) {
         return requireNonNull(noted(Map.of(0, trail), scope).get(0));
-    }
-
-    private static NameTrail endingAt(List<String> names, long holder, String name) {
-        return new NameTrail(
-                holder,
-                Stream.concat(names.stream().takeWhile(earlier -> !earlier.equals(name)), Stream.of(name))
-                        .toList());
     }
 
     /** Most trails have no past, which one statement shows for them all. */
@@ -160,8 +156,9 @@ public record NameTracer(PostgresSession session) {
                 .forEach(trail -> present.put(trail.holder(), trail.lastName()));
         Set<Long> withPast = scope.history().withPast(present);
         Map<Integer, NameTrail> noted = new HashMap<>(trails);
-        noted.replaceAll((key, trail) ->
-                trail.names().size() > 1 || withPast.contains(trail.holder()) ? trail.noting(scope) : trail);
+        noted.replaceAll((key, trail) -> trail.names().size() > 1 || withPast.contains(trail.holder())
+                ? trail.noting(scope)
+                : trail.withoutNotes());
         return noted;
     }
 
@@ -201,7 +198,8 @@ public record NameTracer(PostgresSession session) {
         Map<Integer, NameTrail> trails = new HashMap<>();
         columns.forEach((number, names) -> trails.put(
                 number,
-                endingAt(names, number, now.attribute(number).orElseThrow().name())));
+                new NameTrail(number, names)
+                        .endingAt(number, now.attribute(number).orElseThrow().name())));
         return arrivingAt(
                 now,
                 wanted.origin().isEmpty() ? NameTrails.NONE : NameTrails.of(wanted),

@@ -49,6 +49,17 @@ record NameTrail(long holder, List<String> names, Set<String> earlierNames, Map<
         return new NameTrail(holder, others, earlierNames, bystanders);
     }
 
+    /** The trail up to a holder's present name. What was noted stays, if that is its own holder. */
+    NameTrail endingAt(long present, String name) {
+        List<String> all = Stream.concat(names.stream().takeWhile(earlier -> !earlier.equals(name)), Stream.of(name))
+                .toList();
+        return present == holder ? withNames(all) : new NameTrail(present, all);
+    }
+
+    NameTrail withoutNotes() {
+        return new NameTrail(holder, names);
+    }
+
     /** Follows the DDL since the last look. An earlier name wins over a later one. The result is yet to be {@link #noting noted}. */
     NameTrail advance(NameScope scope) {
         for (String name : names) {
@@ -60,12 +71,11 @@ record NameTrail(long holder, List<String> names, Set<String> earlierNames, Map<
         return leadingTo(takerOfUnseenName(scope).orElse(holder), names, scope);
     }
 
-    private static NameTrail leadingTo(long heir, List<String> names, NameScope scope) {
-        return new NameTrail(
-                heir,
-                Stream.concat(names.stream(), scope.nameOf(heir).stream())
-                        .distinct()
-                        .toList());
+    private NameTrail leadingTo(long heir, List<String> earlier, NameScope scope) {
+        List<String> all = Stream.concat(earlier.stream(), scope.nameOf(heir).stream())
+                .distinct()
+                .toList();
+        return heir == holder ? withNames(all) : new NameTrail(heir, all);
     }
 
     /** The one that took a name which the holder had given up, and has been renamed in turn. */
@@ -75,20 +85,25 @@ record NameTrail(long holder, List<String> names, Set<String> earlierNames, Map<
         }
         Set<Long> takers = new TreeSet<>(scope.history().holdersOf(name));
         takers.remove(holder);
+        // One that was noted without a name and exists now was just being created.
+        List<Long> known = takers.stream()
+                .filter(other ->
+                        bystanders.containsKey(other) && !("".equals(bystanders.get(other)) && scope.exists(other)))
+                .toList();
         // A bystander that has been renamed may have had the name a second time.
         boolean mayHaveReturned = name.equals(lastName())
-                && takers.stream()
-                        .filter(bystanders::containsKey)
+                && known.stream()
                         .anyMatch(other -> scope.nameOf(other)
                                 .filter(now -> !now.equals(bystanders.get(other)))
                                 .isPresent());
-        takers.removeAll(bystanders.keySet());
+        known.forEach(takers::remove);
+        takers.removeIf(taker -> isAboutToTake(taker, name, scope));
         List<Long> heirs = takers.stream().filter(scope::exists).toList();
         boolean mayHavePassedOn =
                 takers.stream().anyMatch(taker -> !takers.containsAll(othersWith(unseenNamesOf(taker, scope), scope)));
         return mayHaveReturned || mayHavePassedOn || heirs.size() > 1
                 ? Optional.of(UNTRACEABLE)
-                : heirs.stream().findAny();
+                : heirs.stream().findAny().map(heir -> unlessChanging(heir, scope));
     }
 
     /** The one that now has a name which the holder took and gave up since the last look. */
@@ -97,9 +112,23 @@ record NameTrail(long holder, List<String> names, Set<String> earlierNames, Map<
         List<Long> heirs =
                 unseen.stream().flatMap(name -> scope.holderOf(name).stream()).toList();
         if (heirs.size() == 1) {
-            return Optional.of(heirs.get(0));
+            return Optional.of(unlessChanging(heirs.get(0), scope));
         }
         return othersWith(unseen, scope).isEmpty() ? Optional.empty() : Optional.of(UNTRACEABLE);
+    }
+
+    /** Whether another has a name that the holder has given up only in a transaction that is still under way. */
+    private boolean isAboutToTake(long other, String name, NameScope scope) {
+        return holder > NOBODY
+                && !bystanders.containsKey(other)
+                && !scope.nameOf(holder).equals(Optional.of(name))
+                && scope.history().isChanging(other)
+                && scope.history().isOlder(other, holder);
+    }
+
+    /** The history also has the names of a transaction that the snapshot does not see, and that may yet be rolled back. */
+    private static long unlessChanging(long heir, NameScope scope) {
+        return scope.history().isChanging(heir) ? UNTRACEABLE : heir;
     }
 
     private Set<String> unseenNamesOf(long number, NameScope scope) {
@@ -122,8 +151,8 @@ record NameTrail(long holder, List<String> names, Set<String> earlierNames, Map<
     NameTrail noting(NameScope scope) {
         Map<Long, String> others = new TreeMap<>();
         names.stream()
-                .flatMap(name -> scope.history().holdersOf(name).stream())
-                .filter(other -> other != holder)
+                .flatMap(name -> scope.history().holdersOf(name).stream()
+                        .filter(other -> other != holder && !isAboutToTake(other, name, scope)))
                 .forEach(other -> others.put(other, scope.nameOf(other).orElse("")));
         Set<String> earlier = new HashSet<>(holder > NOBODY ? scope.history().namesOf(holder) : Set.of());
         names.forEach(earlier::remove);

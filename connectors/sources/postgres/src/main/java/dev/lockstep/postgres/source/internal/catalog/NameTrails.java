@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The {@link NameTrail}s of a stored table's schema, of the table and of its kept columns. They are part of its origin, and go on
@@ -63,6 +64,12 @@ public record NameTrails(NameTrail schema, NameTrail table, long columnsStamp, M
                 && columns.entrySet().stream()
                         .allMatch(column -> column.getValue()
                                 .leadsAsDoes(other.columns.getOrDefault(column.getKey(), column.getValue())));
+    }
+
+    long doubts() {
+        return Stream.concat(Stream.of(table), columns.values().stream())
+                .filter(trail -> trail.holder() == NameTrail.UNTRACEABLE)
+                .count();
     }
 
     String text() {

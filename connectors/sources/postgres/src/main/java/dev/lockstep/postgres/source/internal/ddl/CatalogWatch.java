@@ -3,11 +3,9 @@ package dev.lockstep.postgres.source.internal.ddl;
 import dev.lockstep.database.internal.Deadline;
 import dev.lockstep.database.internal.FollowContext;
 import dev.lockstep.format.error.LockstepException;
-import dev.lockstep.format.internal.type.RelationName;
 import dev.lockstep.postgres.source.internal.catalog.DdlTrigger;
 import dev.lockstep.postgres.source.internal.catalog.NameTracer;
 import dev.lockstep.postgres.source.internal.catalog.Publication;
-import dev.lockstep.postgres.source.internal.catalog.TableDefinition;
 import dev.lockstep.postgres.source.internal.catalog.TableLoss;
 import dev.lockstep.postgres.source.internal.catalog.TableOrigin;
 import dev.lockstep.postgres.source.internal.server.PostgresSession;
@@ -22,14 +20,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -132,74 +127,19 @@ public final class CatalogWatch implements Fence {
 
     /** @param due the tables whose DDL the stream has reached, by number */
     private VisibleTransactions review(Map<Integer, DdlMessage> due) {
-        List<TableReview.Verdict> verdicts = new ArrayList<>();
-        List<NameTracer.Traced> traced = new ArrayList<>();
-        TableReview review;
-        CatalogLook look;
-        CatalogLook.Result result;
-        try (OneSnapshot unused = new OneSnapshot(session)) {
-            publication.requireWhole();
-            review = new TableReview(context.store(), session, publication, DdlTrigger.stamp(session), expiredGraces());
-            for (TypedTable table : context.followed()) {
-                NameTracer.Traced found = trace(table);
-                traced.add(found);
-                verdicts.add(review.of(found.table(), found.now(), Optional.ofNullable(due.get(table.number()))));
-            }
-            awaitingRepair().forEach(table -> traced.add(trace(table)));
-            look = lookAt(traced);
-            result = look.take(context.stop());
-        }
+        CatalogReview review = CatalogReview.take(context, session, publication, expiredGraces(), due);
         Set<Integer> announced = announcedBy(review.trigger());
-        for (NameTracer.Traced found : traced) {
+        for (NameTracer.Traced found : review.traced()) {
             if (found.hasMoved() && followed(found.table()).isEmpty()) {
                 context.reporter().originChanged(found.table(), found.table().origin());
             }
         }
-        apply(verdicts);
+        apply(review.verdicts());
         context.followed().forEach(table -> children.check(table, announced.contains(table.number())));
         // Only this thread gives the store a table to follow, so it has none that the look leaves out.
-        reviewed = new Reviewed(context.followed(), look, result, review.trigger());
-        visible = result.visible();
+        reviewed = new Reviewed(context.followed(), review.look(), review.shown(), review.trigger());
+        visible = review.shown().visible();
         return visible;
-    }
-
-    private NameTracer.Traced trace(TypedTable table) {
-        return new NameTracer(session).trace(table, context.store().namesInUse(table));
-    }
-
-    /** Their names are traced too, because the history of a name does not outlast a long copy. */
-    private Stream<TypedTable> awaitingRepair() {
-        return context.wanted().stream()
-                .filter(table -> !table.origin().isEmpty() && followed(table).isEmpty());
-    }
-
-    private CatalogLook lookAt(List<NameTracer.Traced> tables) {
-        List<TableDefinition> definitions = new ArrayList<>();
-        Set<RelationName> otherNames = new LinkedHashSet<>();
-        Set<Long> detached = new HashSet<>();
-        for (NameTracer.Traced traced : tables) {
-            Optional<RelationName> present = traced.now().map(TableDefinition::name);
-            Stream.concat(context.store().namesInUse(traced.table()).stream(), traced.lastName().stream())
-                    .filter(name -> !present.equals(Optional.of(name)))
-                    .forEach(otherNames::add);
-            traced.now().ifPresent(now -> {
-                definitions.add(now);
-                detached.addAll(ChildWatch.detachedFrom(traced.table(), now));
-            });
-        }
-        return new CatalogLook(session, publication, definitions, otherNames, detached);
-    }
-
-    /** Makes a session's queries see the same catalog. */
-    private record OneSnapshot(PostgresSession session) implements AutoCloseable {
-        OneSnapshot {
-            session.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
-        }
-
-        @Override
-        public void close() {
-            session.execute("COMMIT");
-        }
     }
 
     /** The tables whose DDL a trigger has announced ever since their last review, by number. */
