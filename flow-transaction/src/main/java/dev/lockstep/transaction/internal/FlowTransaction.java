@@ -28,8 +28,8 @@ public final class FlowTransaction implements AutoCloseable {
     private final @Nullable PendingRows sources;
     private final LatestState latest;
     private final int owner;
-    private final Overlay state;
-    private final List<Overlay> scratchLanes = new ArrayList<>();
+    private final PendingState state;
+    private final List<PendingState> scratchLanes = new ArrayList<>();
     private long version;
     private long stateReads;
     private Runnable watch = () -> {};
@@ -40,7 +40,7 @@ public final class FlowTransaction implements AutoCloseable {
         this.version = storage.checkReadable(version);
         this.sources = storage.overTables(version);
         this.latest = storage.latestState();
-        this.state = latest.overlay();
+        this.state = latest.pending();
     }
 
     private FlowTransaction(LatestState latest, int owner) {
@@ -48,7 +48,7 @@ public final class FlowTransaction implements AutoCloseable {
         this.sources = null;
         this.owner = owner;
         this.latest = latest;
-        this.state = latest.overlay();
+        this.state = latest.pending();
     }
 
     /** A transaction over operator state that another engine keeps. It has no source rows. */
@@ -71,7 +71,7 @@ public final class FlowTransaction implements AutoCloseable {
     }
 
     public NodeState state(int node) {
-        return new NodeState(state, Keys.partitionedSpace(owner, node), this::countRead);
+        return new NodeState(state, node, Keys.partitionedSpace(owner, node), this::countRead);
     }
 
     /**
@@ -80,9 +80,9 @@ public final class FlowTransaction implements AutoCloseable {
      */
     public NodeState scratch(int node, int lane) {
         while (scratchLanes.size() <= lane) {
-            scratchLanes.add(latest.scratchOverlay(scratchLanes.size()));
+            scratchLanes.add(latest.scratchLane(scratchLanes.size()));
         }
-        return new NodeState(scratchLanes.get(lane), Keys.partitionedSpace(owner, node), this::countRead);
+        return new NodeState(scratchLanes.get(lane), node, Keys.partitionedSpace(owner, node), this::countRead);
     }
 
     private void countRead() {
@@ -108,7 +108,7 @@ public final class FlowTransaction implements AutoCloseable {
 
     /** Removes the state of all of the owner's nodes. */
     public void clearState() {
-        new NodeState(state, Keys.partitionedSpaces(owner), this::countRead).clear();
+        NodeState.removeAll(state.afterAll(), Keys.partitionedSpaces(owner));
     }
 
     /** Makes the pending state the latest. It becomes durable with the next checkpoint. */
@@ -116,8 +116,8 @@ public final class FlowTransaction implements AutoCloseable {
         if (sources != null && !sources.isEmpty()) {
             throw new IllegalStateException("source rows change only with a new version");
         }
-        state.drainTo(latest::write);
-        scratchLanes.forEach(Overlay::clear);
+        state.commit();
+        scratchLanes.forEach(PendingState::clear);
     }
 
     /** Logs the pending source rows as the next version, and moves on to it. It becomes durable with the next sync. */
@@ -136,7 +136,7 @@ public final class FlowTransaction implements AutoCloseable {
             sources.clear();
         }
         state.clear();
-        scratchLanes.forEach(Overlay::clear);
+        scratchLanes.forEach(PendingState::clear);
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.lockstep.transaction.internal;
 
+import dev.lockstep.transaction.internal.kv.ShortPartition;
+import java.util.ArrayList;
+import java.util.List;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.transaction.internal.kv.BatchedIterator;
 import dev.lockstep.transaction.internal.kv.Entry;
@@ -25,19 +28,21 @@ public final class NodeState {
 
     private static final int FIRST_BATCH_OF_RANGE = 2;
 
-    private final KeyValueStore state;
+    private final PendingState pending;
+private final Increments increments;
     private final byte[] space;
     private final Runnable countRead;
 
-    NodeState(KeyValueStore state, byte[] space, Runnable countRead) {
-        this.state = state;
+    NodeState(PendingState pending, int node, byte[] space, Runnable countRead) { this.pending = pending; this.increments = pending.incrementsOf(node);
         this.space = space;
         this.countRead = countRead;
     }
 
-    public byte @Nullable [] get(byte[] partition, byte[] suffix) {
+    private KeyValueStore state() { return pending.after(increments); }
+
+public byte @Nullable [] get(byte[] partition, byte[] suffix) {
         countRead.run();
-        return state.get(Keys.inPartition(space, partition, suffix));
+        return state().get(Keys.inPartition(space, partition, suffix));
     }
 
     public boolean contains(byte[] partition, byte[] suffix) {
@@ -51,17 +56,41 @@ public final class NodeState {
     }
 
     public void set(byte[] partition, byte[] suffix, byte[] value) {
-        state.put(Keys.inPartition(space, partition, suffix), value);
+        state().put(Keys.inPartition(space, partition, suffix), value);
     }
 
     public void remove(byte[] partition, byte[] suffix) {
-        state.remove(Keys.inPartition(space, partition, suffix));
+        state().remove(Keys.inPartition(space, partition, suffix));
     }
 
-    public Iterator<Entry> scan(byte[] partition) {
-        byte[] prefix = Keys.inPartition(space, partition, NO_SUFFIX);
-        return iterate(prefix, KeyRange.prefix(prefix), FIRST_BATCH_OF_SCAN);
-    }
+    /**
+ * Adds to a count, which is the unsigned number that a value starts with and all that it then holds. A count of zero has no entry.
+ * This is much cheaper than a read and a write, as long as nothing else touches the node before the commit.
+ */
+public void add(byte[] partition, byte[] suffix, long amount) {
+countRead.run();
+pending.add(increments, Keys.inPartition(space, partition, suffix), amount);
+}
+
+/** Says that the values of some partitions, under no suffix, are about to be read. */
+public void prefetchValues(List<byte[]> partitions) { state().prefetch(bareKeys(partitions)); }
+
+/** Says that some partitions are about to be scanned. */
+public void prefetchScans(List<byte[]> partitions) { state().prefetchPartitions(bareKeys(partitions)); }
+
+private List<byte[]> bareKeys(List<byte[]> partitions) {
+List<byte[]> keys = new ArrayList<>(partitions.size());
+for (byte[] partition : partitions) { keys.add(Keys.inPartition(space, partition, NO_SUFFIX)); }
+return keys;
+}
+
+public Iterator<Entry> scan(byte[] partition) {
+byte[] prefix = Keys.inPartition(space, partition, NO_SUFFIX);
+ShortPartition whole = state().readShort(prefix);
+if (whole == null) { return iterate(prefix, KeyRange.prefix(prefix), FIRST_BATCH_OF_SCAN); }
+countRead.run();
+return whole;
+}
 
     /** The suffixes from {@code from} up to but without {@code to}, which may be open. */
     public Iterator<Entry> range(byte[] partition, byte[] from, byte @Nullable [] to) {
@@ -76,14 +105,15 @@ public final class NodeState {
     }
 
     private Iterator<Entry> iterate(byte[] prefix, KeyRange range, int firstBatch) {
-        return new BatchedIterator<>(state, range, firstBatch, entry -> {
+        return new BatchedIterator<>(state(), range, firstBatch, entry -> {
             countRead.run();
             return new Entry(Arrays.copyOfRange(entry.key(), prefix.length, entry.key().length), entry.value());
         });
     }
 
     /** Removes every partition. */
-    public void clear() {
-        new BatchedIterator<>(state, KeyRange.prefix(space), Entry::key).forEachRemaining(state::remove);
+    public void clear() { removeAll(state(), space); }
+
+static void removeAll(KeyValueStore state, byte[] prefix) { new BatchedIterator<>(state, KeyRange.prefix(prefix), Entry::key).forEachRemaining(state::remove);
     }
 }

@@ -14,16 +14,21 @@ import org.jspecify.annotations.Nullable;
  * here, without reading the log file or skipping other tables' changes. A group that grows too large is not cached.
  */
 final class RecentEntries {
-    private static final long MAX_BYTES = 8 << 20;
+    /** Room for the transaction that fills a group. */
+private static final long EXCESS_BYTES = 6 << 20;
+
     private static final int SPARE_BYTES = 16 << 10;
 
     private final List<ByteSink> changesByTable = new ArrayList<>();
-    private ByteSink commits = new ByteSink();
+    private final long maxBytes;
+private ByteSink commits = new ByteSink();
     private long after = Long.MAX_VALUE;
     private long version;
     private long bytes;
 
-    /** Forgets all entries. The next one follows this version. */
+    RecentEntries(long groupBytes) { maxBytes = groupBytes + EXCESS_BYTES; }
+
+/** Forgets all entries. The next one follows this version. */
     void restartAfter(long last) {
         after = last;
         version = last;
@@ -57,11 +62,11 @@ final class RecentEntries {
 
     private boolean hasRoomFor(long more) {
         bytes += more;
-        return bytes <= MAX_BYTES;
+        return bytes <= maxBytes;
     }
 
     boolean holdsAllAfter(long wanted) {
-        return bytes <= MAX_BYTES && wanted >= after;
+        return bytes <= maxBytes && wanted >= after;
     }
 
     void commitsAfter(long wanted, long through, Consumer<byte[]> consumer) {

@@ -27,7 +27,7 @@ final class SourceLog implements AutoCloseable {
 
     private final Journal files;
     private final JournalWriter journal;
-    private final RecentEntries recent = new RecentEntries();
+    private final RecentEntries recent;
     private long synced;
 
     /** Takes the entries of the log in order. */
@@ -37,7 +37,8 @@ final class SourceLog implements AutoCloseable {
         void change(TableKey address, Change change);
     }
 
-    SourceLog(Path folder, long durableVersion) {
+    SourceLog(Path folder, long durableVersion, long groupBytes) {
+recent = new RecentEntries(groupBytes);
         files = new Journal(folder, FileKind.LOG);
         journal = JournalWriter.recover(files, durableVersion == 0 ? Journal.NONE : durableVersion);
         synced = Math.max(0, journal.last());

@@ -32,7 +32,10 @@ public final class Storage implements AutoCloseable {
     private static final long CHECKPOINT_LOG_BYTES = 512 << 20;
 
     private static final int SWEEP_STEP_ENTRIES = 1 << 14;
-    private static final int NO_OWNER = Integer.MAX_VALUE;
+    private static final long MAX_RECENT_HISTORY_BYTES = 12 << 20;
+private static final long MIN_GROUP_BYTES = 2 << 20;
+private static final long MAX_GROUP_BYTES = 8 << 20;
+private static final int NO_OWNER = Integer.MAX_VALUE;
     private static final long MAX_MEMTABLE_BYTES = 4L << 30;
 
     /** What a checkpoint covers: the tables up to a commit, and their history back to the horizon. */
@@ -51,6 +54,7 @@ public final class Storage implements AutoCloseable {
 
     private final Path scratch;
     private final long pendingBytes;
+private final long groupBytes;
     private final RunStore store;
     private final VersionedTables tables;
     private final SourceLog log;
@@ -73,15 +77,16 @@ public final class Storage implements AutoCloseable {
         Stream.of(scratch, folder.resolve(STATE), folder.resolve(LOG)).forEach(Disk::createPrivateFolder);
         // The store takes three quarters. The rest is for two transactions' pending writes and for one delta.
         pendingBytes = Math.min(memoryBytes / 12, MAX_MEMTABLE_BYTES);
-        store = new RunStore(folder.resolve(STATE), Math.min(memoryBytes * 5 / 16, MAX_MEMTABLE_BYTES), background);
-        tables = new VersionedTables(store);
+        groupBytes = Math.max(MIN_GROUP_BYTES, Math.min(memoryBytes / 128, MAX_GROUP_BYTES));
+store = new RunStore(folder.resolve(STATE), Math.min(memoryBytes * 5 / 16, MAX_MEMTABLE_BYTES), background);
+        tables = new VersionedTables(store, Math.min(memoryBytes / 32, MAX_RECENT_HISTORY_BYTES));
         Covered covered = Covered.decode(store.checkpointNote());
         lastCommit = covered.commit();
         horizon = covered.horizon();
         versionAtOpen = lastCommit.version();
         SourceLog opened = null;
         try {
-            opened = new SourceLog(folder.resolve(LOG), Math.max(versionAtOpen, publishedVersion));
+            opened = new SourceLog(folder.resolve(LOG), Math.max(versionAtOpen, publishedVersion), groupBytes);
             store.deleteUnusedRuns();
             opened.replay(versionAtOpen, new TableReplay());
             log = opened;
@@ -155,7 +160,13 @@ public final class Storage implements AutoCloseable {
         }
     }
 
-    public long unsyncedBytes() {
+    /**
+ * Whether a backlog should be published now, without waiting for the source's flush. The larger a group is, the more changes
+ * share the reading and the writing of each key's state.
+ */
+public boolean isGroupFull() { return unsyncedBytes() >= groupBytes; }
+
+public long unsyncedBytes() {
         return log.appendedBytes() - logBytesAtSync;
     }
 
@@ -223,7 +234,9 @@ public final class Storage implements AutoCloseable {
         log.seal();
     }
 
-    public boolean wantsTablesFlushed() {
+    public boolean wantsHistoryForgotten() { return tables.wantsSweep(); }
+
+public boolean wantsTablesFlushed() {
         return store.wantsOrderedFlushed();
     }
 
@@ -234,10 +247,11 @@ public final class Storage implements AutoCloseable {
     }
 
     /**
-     * Sweeps a bounded part of the old row versions before a flush, so that most never reach the disk. {@link
+     * Sweeps a bounded part of the old row versions, so that most never reach the store. Nobody may read the tables before
+ * {@code oldestNeeded} again. {@link
      * #sweepSome} takes the rest.
      */
-    private void forgetHistoryBefore(long oldestNeeded) {
+    public void forgetHistoryBefore(long oldestNeeded) {
         horizon = Math.max(horizon, Math.min(oldestNeeded, lastCommit.version()));
         sweepIsDue = tables.sweep(horizon, tables.takeGrowth() + SWEEP_STEP_ENTRIES);
     }

@@ -19,19 +19,22 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A row's address holds its latest value and the version that wrote it; a deleted row leaves the version alone. What
  * that replaced is in the history, under the same version and the address, and so on back. Reading the latest version is
- * therefore one lookup, and the history grows at one end and is swept at the other.
- */
+ * therefore one lookup, and the history grows at one end and is swept at the other. Its newest part waits in a
+ * {@link RecentHistory} until a reader needs it. */
 final class VersionedTables {
     private static final byte[] HISTORY = Keys.space(TableKey.OWNER, TableKey.HISTORY_SPACE);
     private static final byte[] DELETED = {};
 
     private final KeyValueStore store;
+private final long recentBudget;
+private final RecentHistory recent = new RecentHistory();
     /** Where the next sweep starts, so that it need not pass the tombstones of the last. */
     private byte[] sweepFrom = HISTORY;
 
     private long writesSinceSweep;
 
-    VersionedTables(KeyValueStore store) {
+    VersionedTables(KeyValueStore store, long recentBudget) {
+this.recentBudget = recentBudget;
         this.store = store;
     }
 
@@ -54,13 +57,25 @@ final class VersionedTables {
     /** Replaces what an address holds, at a version newer than all others. Null is no row. */
     void write(long version, byte[] address, byte @Nullable [] latest, @Nullable StoredRow row) {
         if (latest != null) {
-            store.put(historyKey(version, address, row == null), latest);
-            writesSinceSweep++;
-        }
+            recent.add(version, address, row == null, latest);
+if (recent.bytes() > recentBudget) { recent.drainTo(this::storeOld); } }
         store.put(address, row == null ? ByteSink.prefixed(version, DELETED) : row.stamped(version));
     }
 
-    void replay(long version, TableKey place, Change change) {
+    private void storeOld(long replacedAt, byte[] address, boolean byDeletion, byte[] old) {
+store.put(historyKey(replacedAt, address, byDeletion), old);
+writesSinceSweep++;
+}
+
+/** Makes the store hold all that a reader at a version needs. No cursor of the store may be open. */
+private void storeHistoryFor(long version) {
+if (recent.reachesPast(version)) { recent.drainTo(this::storeOld); }
+}
+
+/** Whether a sweep now would spare much of the history its way into the store. */
+boolean wantsSweep() { return recent.bytes() > recentBudget / 2; }
+
+void replay(long version, TableKey place, Change change) {
         byte[] address = TableKey.address(place.table(), place.key());
         byte[] latest = latest(address);
         write(
@@ -81,7 +96,8 @@ final class VersionedTables {
 
             @Override
             public Cursor scan(KeyRange range) {
-                Cursor latest = store.scan(range);
+                storeHistoryFor(version.getAsLong());
+Cursor latest = store.scan(range);
                 return () -> nextAt(latest, version.getAsLong());
             }
         };
@@ -104,8 +120,7 @@ final class VersionedTables {
 
     private byte @Nullable [] stampedAt(byte[] address, byte @Nullable [] latest, long version) {
         byte[] stamped = latest;
-        while (stamped != null && versionOf(stamped) > version) {
-            stamped = store.get(historyKey(versionOf(stamped), address, valueOf(stamped) == null));
+        while (stamped != null && versionOf(stamped) > version) { storeHistoryFor(version); stamped = store.get(historyKey(versionOf(stamped), address, valueOf(stamped) == null));
         }
         return stamped;
     }
@@ -119,6 +134,9 @@ final class VersionedTables {
 
     /** Forgets some of what only versions before the horizon could see, and says whether more is left. */
     boolean sweep(long horizon, long maxEntries) {
+recent.drainTo((replacedAt, address, byDeletion, old) -> {
+if (replacedAt > horizon) { storeOld(replacedAt, address, byDeletion, old); } else if (byDeletion) { forgetDeletion(address, replacedAt); }
+});
         byte[] end = historyKey(horizon + 1, new byte[0], false);
         Iterator<byte[]> old = new BatchedIterator<>(store, new KeyRange(sweepFrom, end, false), Entry::key);
         for (long swept = 0; swept < maxEntries && old.hasNext(); swept++) {

@@ -1,5 +1,7 @@
 package dev.lockstep.operators.internal;
 
+import dev.lockstep.expressions.internal.collation.TextOrder;
+import dev.lockstep.operators.internal.stream.KeyLookahead;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.expressions.internal.block.Batch;
@@ -34,10 +36,10 @@ final class Join implements Operator {
     /** One input with its stored rows. */
     private static final class Side {
         final RowCursor input;
-        final int[] keyColumns;
+        final KeyLookahead keys;
         final int[] columnsThatRejectNull;
         final NodeState rows;
-        final PartitionCache scans;
+        
         final boolean keepsUnmatched;
         final byte[] nulls;
 
@@ -46,22 +48,21 @@ final class Join implements Operator {
                 PlanNode plan,
                 List<JoinKey> keys,
                 ToIntFunction<JoinKey> column,
-                NodeState rows,
-                boolean keepsUnmatched) {
+                NodeState rows, NodeState otherRows, boolean keepsUnmatched) {
             this.input = new RowCursor(input);
-            this.keyColumns = keys.stream().mapToInt(column).toArray();
+            this.keys = new KeyLookahead(this.input, keys.stream().mapToInt(column).toArray(), part -> TextOrder.CODE_POINT, otherRows::prefetchScans);
             this.columnsThatRejectNull = keys.stream()
                     .filter(key -> !key.nullsMatch())
                     .mapToInt(column)
                     .toArray();
             this.rows = rows;
-            this.scans = new PartitionCache(rows);
+            
             this.keepsUnmatched = keepsUnmatched;
             this.nulls = RowWriter.rowOf(Collections.nCopies(plan.types().size(), null));
         }
 
         void store(byte[] key, byte[] row, Counts counts) {
-            scans.forget(key);
+            
             if (counts.copies == 0) {
                 rows.remove(key, row);
             } else {
@@ -80,7 +81,7 @@ final class Join implements Operator {
         static final Counts NONE = new Counts(0, 0);
 
         static Counts read(ByteSource in) {
-            return new Counts(in.getUnsigned(), in.getUnsigned());
+            return new Counts(in.getUnsigned(), in.hasRemaining() ? in.getUnsigned() : 0);
         }
 
         static Counts of(Entry stored) {
@@ -108,15 +109,13 @@ final class Join implements Operator {
                 plan.left(),
                 plan.keys(),
                 JoinKey::left,
-                leftRows,
-                plan.kind().keepsLeft());
+                leftRows, rightRows, plan.kind().keepsLeft());
         this.right = new Side(
                 right,
                 plan.right(),
                 plan.keys(),
                 JoinKey::right,
-                rightRows,
-                plan.kind().keepsRight());
+                rightRows, leftRows, plan.kind().keepsRight());
         this.inputs = List.of(this.left.input, this.right.input);
         this.condition =
                 plan.condition().map(test -> new RowFilter(test, plan, faults)).orElse(null);
@@ -161,11 +160,11 @@ final class Join implements Operator {
             this.own = own;
             this.other = other;
             this.row = own.input.encode();
-            this.key = own.input.key(own.keyColumns);
+            this.key = own.keys.current();
             this.hasKey = !own.input.hasNullIn(own.columnsThatRejectNull);
             this.version = own.input.version();
             this.weight = own.input.weight();
-            this.candidates = hasKey ? other.scans.scan(key) : Collections.emptyIterator();
+            this.candidates = hasKey ? other.rows.scan(key) : Collections.emptyIterator();
         }
 
         void meetSomeCandidates() {
@@ -204,10 +203,12 @@ final class Join implements Operator {
             if (own.keepsUnmatched && matches == 0) {
                 pair(output, row, other.nulls, weight);
             }
-            if (hasKey) {
-                long copies = own.rows.loadOrCreate(key, row, Counts::read, () -> Counts.NONE).copies;
-                own.store(key, row, new Counts(Math.addExact(copies, weight), own.keepsUnmatched ? matches : 0));
-            }
+            if (hasKey && own.keepsUnmatched) {
+long copies = own.rows.loadOrCreate(key, row, Counts::read, () -> Counts.NONE).copies;
+own.store(key, row, new Counts(Math.addExact(copies, weight), matches));
+} else if (hasKey) {
+own.rows.add(key, row, weight);
+}
         }
 
         private void pair(BatchBuilder target, byte[] ownCells, byte[] otherCells, long pairWeight) {

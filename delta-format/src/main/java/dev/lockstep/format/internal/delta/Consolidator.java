@@ -1,5 +1,6 @@
 package dev.lockstep.format.internal.delta;
 
+import org.jspecify.annotations.Nullable;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.FrameReader;
@@ -19,13 +20,16 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /**
- * Nets weighted rows into one paired, ordered delta. It cancels in a hash map, so only the survivors get a key and are
+ * Nets weighted rows into one paired, ordered delta. It cancels in a hash table, so only the survivors get a key and are
  * sorted. Past its budget it spills sorted runs, which it merges at the end.
  */
 public final class Consolidator implements AutoCloseable {
-    private static final int ENTRY_OVERHEAD_BYTES = 160;
+    
     /** Most deltas have so few rows that hashing them would cost more than comparing them. */
     private static final int FEW = 12;
+
+/** After those, rows wait to be hashed so many at a time, so that their cache misses overlap. */
+private static final int MOST_WAITING = 64;
 
     private final boolean keyed;
     private final UnaryOperator<byte[]> keys;
@@ -33,11 +37,13 @@ public final class Consolidator implements AutoCloseable {
     private final long budgetBytes;
     private final List<WeightedRow.Sorted> runs = new ArrayList<>();
     private final Map<Path, FrameReader> spilled = new HashMap<>();
-    private final byte[][] fewRows = new byte[FEW][];
-    private final long[] fewWeights = new long[FEW];
-    private int few;
-    private Map<ByteKey, long[]> weights = new HashMap<>();
-    private long bytes;
+    private final byte[][] waitingRows = new byte[MOST_WAITING][];
+private final long[] waitingWeights = new long[MOST_WAITING];
+private int waiting;
+private long waitingBytes;
+
+/** Null while the rows are few. The waiting ones are then net, and all differ. */
+private @Nullable RowWeights weights;
 
     /** Spills into the existing folder {@code scratch}. */
     public Consolidator(Schema schema, Path scratch, long budgetBytes) {
@@ -52,46 +58,23 @@ public final class Consolidator implements AutoCloseable {
     }
 
     public void add(byte[] row, long weight) {
-        if (!weights.isEmpty() || few == FEW || bytes + row.length > budgetBytes) {
-            hashFew();
-            hash(row, weight);
-            return;
-        }
-        for (int i = 0; i < few; i++) {
-            if (Arrays.equals(fewRows[i], row)) {
-                fewWeights[i] = Math.addExact(fewWeights[i], weight);
-                return;
-            }
-        }
-        fewRows[few] = row;
-        fewWeights[few++] = weight;
-        bytes += row.length;
-    }
+for (int i = 0; weights == null && i < waiting; i++) {
+if (Arrays.equals(waitingRows[i], row)) { waitingWeights[i] = Math.addExact(waitingWeights[i], weight); return; }
+}
+waitingRows[waiting] = row;
+waitingWeights[waiting++] = weight;
+waitingBytes += row.length;
+if (waiting == (weights == null ? FEW : MOST_WAITING) || waitingBytes > budgetBytes / 16) {
+if (hashWaiting().bytes() > budgetBytes) { spill(); }
+}
+}
 
-    private void hashFew() {
-        int count = few;
-        bytes = count == 0 ? bytes : 0;
-        few = 0;
-        for (int i = 0; i < count; i++) {
-            if (fewWeights[i] != 0) {
-                hash(fewRows[i], fewWeights[i]);
-            }
-        }
-    }
-
-    private void hash(byte[] row, long weight) {
-        ByteKey key = new ByteKey(row);
-        long[] net = weights.putIfAbsent(key, new long[] {weight});
-        if (net == null) {
-            bytes += row.length + ENTRY_OVERHEAD_BYTES;
-        } else if ((net[0] = Math.addExact(net[0], weight)) == 0) {
-            weights.remove(key);
-            bytes -= row.length + ENTRY_OVERHEAD_BYTES;
-        }
-        if (bytes > budgetBytes) {
-            spill();
-        }
-    }
+private RowWeights hashWaiting() {
+weights = weights == null ? new RowWeights() : weights;
+weights.addAll(waitingRows, waitingWeights, waiting);
+forgetWaiting();
+return weights;
+}
 
     public void add(Change change) {
         if (change.before() != null) {
@@ -122,13 +105,11 @@ public final class Consolidator implements AutoCloseable {
     }
 
     private WeightedRow.Sorted takeSorted() {
-        List<WeightedRow> rows = new ArrayList<>(few + weights.size());
-        for (int i = 0; i < few; i++) {
-            if (fewWeights[i] != 0) {
-                rows.add(new WeightedRow(keys.apply(fewRows[i]), fewRows[i], fewWeights[i]));
-            }
-        }
-        weights.forEach((row, net) -> rows.add(new WeightedRow(keys.apply(row.bytes()), row.bytes(), net[0])));
+        List<WeightedRow> rows = new ArrayList<>(weights == null ? waiting : weights.size() + waiting);
+if (weights != null) { hashWaiting().forEach((row, net) -> rows.add(new WeightedRow(keys.apply(row), row, net))); }
+for (int i = 0; i < waiting; i++) {
+if (waitingWeights[i] != 0) { rows.add(new WeightedRow(keys.apply(waitingRows[i]), waitingRows[i], waitingWeights[i])); }
+}
         rows.sort(WeightedRow.ORDER);
         forgetWeights();
         Iterator<WeightedRow> sorted = rows.iterator();
@@ -136,11 +117,9 @@ public final class Consolidator implements AutoCloseable {
     }
 
     private void forgetWeights() {
-        // Takes a new map, since clearing a large one would cost as much as its table is large.
-        weights = weights.isEmpty() ? weights : new HashMap<>();
-        few = 0;
-        bytes = 0;
-    }
+        weights = null; forgetWaiting(); }
+
+private void forgetWaiting() { Arrays.fill(waitingRows, 0, waiting, null); waiting = 0; waitingBytes = 0; }
 
     private void spill() {
         Path path = Disk.attempt(scratch, () -> Files.createTempFile(scratch, "lockstep", ".scratch"));

@@ -30,7 +30,7 @@ public record Digest(long high, long low) {
     /** The factor must not be negative. */
     public Digest times(long factor) {
         long carry = Math.multiplyHigh(low, factor) + (low < 0 ? factor : 0);
-        return new Digest(high * factor + carry, low * factor);
+        return factor == 1 ? this : new Digest(high * factor + carry, low * factor);
     }
 
     public void write(ByteSink out) {

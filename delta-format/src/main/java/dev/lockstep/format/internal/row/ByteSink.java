@@ -17,8 +17,12 @@ public final class ByteSink {
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     private static final int MAX_VARINT_BYTES = 10;
 
-    private byte[] bytes = new byte[64];
-    private int size;
+    private byte[] bytes;
+private int size;
+
+public ByteSink() { this(64); }
+
+public ByteSink(int capacity) { bytes = new byte[capacity]; }
 
     public ByteSink putByte(int value) {
         reserve(1);

@@ -71,13 +71,12 @@ public final class Checkpoints {
                 && !store.settings().clock().instant().isBefore(deadline);
     }
 
-    /** Starts a checkpoint, or just a flush of the tables, if one is due. Every version must be published. */
+    /** Starts a checkpoint, or just a flush or a sweep of the tables, if one is due. Every version must be published. */
     void startIfDue() {
         if (isDue()) {
             start();
         } else if (store.storage().wantsTablesFlushed()) {
-            store.storage().flushTables(oldestNeeded());
-        }
+            store.storage().flushTables(oldestNeeded()); } else if (store.storage().wantsHistoryForgotten()) { store.storage().forgetHistoryBefore(oldestNeeded()); }
     }
 
     public boolean isDue() {

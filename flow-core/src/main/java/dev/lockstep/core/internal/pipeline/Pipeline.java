@@ -17,8 +17,7 @@ import dev.lockstep.transaction.internal.Storage;
  * way as one group, so that a backlog shares one fsync and one pass through the operators.
  */
 public final class Pipeline {
-    /** The amount of unsynced log at which a backlog's group is published without waiting for the source's flush. */
-    private static final long GROUP_BYTES = 2 << 20;
+    
 
     private final Storage storage;
     private final CommitIndex commits;
@@ -43,7 +42,7 @@ public final class Pipeline {
     /** Makes a transaction's changes the next version, in the log and the versioned tables. It is not durable yet. */
     public void commit(FlowTransaction changes, Commit commit) {
         guard.run(() -> changes.commitVersion(commit));
-        if (storage.unsyncedBytes() >= GROUP_BYTES) {
+        if (storage.isGroupFull()) {
             publish();
         }
     }

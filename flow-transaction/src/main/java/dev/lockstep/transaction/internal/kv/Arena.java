@@ -1,5 +1,7 @@
 package dev.lockstep.transaction.internal.kv;
 
+import dev.lockstep.format.internal.row.KeyWriter;
+import dev.lockstep.format.internal.row.HashIndex;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -12,21 +14,19 @@ import org.jspecify.annotations.Nullable;
  * Holds a memtable's entries in a few large arrays, which cost the garbage collector almost nothing. An entry is its
  * key's length, its value's room and length, a link to another entry, the key and the value. Nothing is freed before {@link #clear}.
  */
-final class Arena {
-    /** An address is a page number and an offset. That allows 64 GB, far more than a memtable is given. */
-    static final int ADDRESS_BITS = 36;
-
-    static final long NOWHERE = -1;
-
-    private static final int OFFSET_BITS = 18;
-    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+final class Arena implements HashIndex.Entries {
+    /** An address is a page number and an offset. A {@link HashIndex} then reaches 64 GB, far more than a memtable is given. */
+private static final int OFFSET_BITS = 18;
+    
     private static final int ROOM = Integer.BYTES;
     private static final int VALUE_LENGTH = 2 * Integer.BYTES;
     private static final int LINK = 3 * Integer.BYTES;
     private static final int KEY = LINK + Integer.BYTES + 1;
     private static final int TOMBSTONE_LENGTH = -1;
     private static final int DEAD_LENGTH = -2;
-    private static final int FIRST_PAGE_BYTES = 4 << 10;
+    private static final int CACHE_LINE_BYTES = 64;
+private static final int PREFETCHED_ENTRIES = 256;
+private static final int FIRST_PAGE_BYTES = 4 << 10;
     private static final int FULL_PAGE_BYTES = 1 << OFFSET_BITS;
 
     private byte[][] pages = {new byte[FIRST_PAGE_BYTES]};
@@ -34,6 +34,10 @@ final class Arena {
     private int lastPage;
     private long bytes;
     private long liveEntries;
+
+/** Keeps the compiler from dropping the loads of {@link #prefetch}. */
+@SuppressWarnings("UnusedVariable")
+private int touched;
 
     /** Adds an entry under the start of a key, and gives its address. */
     long add(byte[] key, int keyLength, byte[] value) {
@@ -93,7 +97,26 @@ final class Arena {
         return addresses.array();
     }
 
-    /** The live entries of the pages that are there now. */
+    /** The entries at some addresses, which it prefetches. */
+Cursor entriesAt(long[] addresses) {
+return new Cursor() {
+private int taken;
+
+@Override
+public @Nullable Entry next() {
+if (taken % PREFETCHED_ENTRIES == 0) { prefetch(addresses, taken, Math.min(taken + PREFETCHED_ENTRIES, addresses.length)); }
+return taken == addresses.length ? null : entry(addresses[taken++]);
+}
+};
+}
+
+void prefetch(long[] addresses, int from, int to) {
+int sum = 0;
+for (int i = from; i < to; i++) { sum += touch(addresses[i]); }
+touched = sum;
+}
+
+/** The live entries of the pages that are there now. */
     Cursor inOrderOfWriting() {
         int last = lastPage;
         return new Cursor() {
@@ -160,13 +183,19 @@ final class Arena {
                 keyEnd(otherPage, offset(other)));
     }
 
-    boolean hasKey(long address, byte[] key, int keyLength) {
+    @Override public boolean hasKey(long address, byte[] key, int keyLength) {
         byte[] page = page(address);
         int at = offset(address);
         return Arrays.equals(page, at + KEY, keyEnd(page, at), key, 0, keyLength);
     }
 
-    /** How many leading bytes the key at an address has in common with another. */
+    @Override
+public int touch(long address) {
+byte[] page = page(address);
+return page[offset(address)] + page[Math.min(offset(address) + CACHE_LINE_BYTES, page.length - 1)];
+}
+
+/** How many leading bytes the key at an address has in common with another. */
     int sharedLength(long address, byte[] other) {
         byte[] page = page(address);
         int at = offset(address);
@@ -176,21 +205,10 @@ final class Arena {
 
     long head(long address, int skipped) {
         byte[] page = page(address);
-        return head(page, offset(address) + KEY + skipped, keyEnd(page, offset(address)));
+        return KeyWriter.head(page, offset(address) + KEY + skipped, keyEnd(page, offset(address)));
     }
 
-    /** Up to eight bytes, padded with zeros, as a number that orders as they do. */
-    static long head(byte[] bytes, int from, int to) {
-        long head = 0;
-        if (to - from >= Long.BYTES) {
-            head = (long) LONG.get(bytes, from);
-        } else {
-            for (int i = from; i < to; i++) {
-                head |= (bytes[i] & 0xFFL) << (Long.SIZE - Byte.SIZE * (i - from + 1));
-            }
-        }
-        return head ^ Long.MIN_VALUE;
-    }
+    
 
     int keyLength(long address) {
         return getInt(page(address), offset(address));

@@ -1,17 +1,19 @@
 package dev.lockstep.transaction.internal.kv;
 
+import java.util.Arrays;
 import java.nio.ByteBuffer;
 import org.apache.commons.codec.digest.MurmurHash3;
 
 /** Tells that a run lacks a key or partition. One hash serves all runs, and a probe touches one word. */
 final class BloomFilter {
     private static final int ENTRIES_PER_WORD = 4;
-    private static final int BITS_PER_HASH = 5;
+    
     private static final int MAX_WORDS = 1 << 26;
 
     private final long[] words;
     private final long[] queued = new long[64];
     private int queuedCount;
+private byte[] previous = {};
 
     BloomFilter(long entries) {
         words = new long[(int) Math.min(entries / ENTRIES_PER_WORD + 1, MAX_WORDS)];
@@ -29,9 +31,9 @@ final class BloomFilter {
     /** Adds a key, and its partition if it has one. */
     void add(byte[] key) {
         int partitionEnd = Keys.partitionEnd(key);
-        if (partitionEnd > 0) {
-            queue(hash(key, partitionEnd));
-        }
+        boolean isNew = partitionEnd > previous.length || !Arrays.equals(key, 0, partitionEnd, previous, 0, partitionEnd);
+if (isNew && partitionEnd < key.length) { queue(hash(key, partitionEnd)); }
+previous = key;
         queue(hash(key, key.length));
     }
 
@@ -47,27 +49,36 @@ final class BloomFilter {
     }
 
     private void setQueuedBits() {
-        while (queuedCount > 0) {
-            long hash = queued[--queuedCount];
-            words[word(hash)] |= bits(hash);
-        }
+        for (int i = 0; i < queuedCount; i++) { words[word(queued[i])] |= bits(queued[i]); }
+queuedCount = 0;
     }
 
     boolean mayContain(long hash) {
-        return (~words[word(hash)] & bits(hash)) == 0;
-    }
+        return passes(wordFor(hash), hash); }
 
-    private int word(long hash) {
+long wordFor(long hash) { return words[word(hash)]; }
+
+static boolean passes(long word, long hash) { return (~word & bits(hash)) == 0; }
+
+    /** The indexes of the hashes that it may contain. No load waits for another. */
+int[] select(long[] hashes) {
+long[] found = new long[hashes.length];
+for (int i = 0; i < hashes.length; i++) { found[i] = wordFor(hashes[i]); }
+int[] selected = new int[hashes.length];
+int count = 0;
+for (int i = 0; i < hashes.length; i++) {
+selected[count] = i;
+count += passes(found[i], hashes[i]) ? 1 : 0;
+}
+return Arrays.copyOf(selected, count);
+}
+
+private int word(long hash) {
         return (int) (((hash >>> Integer.SIZE) * words.length) >>> Integer.SIZE);
     }
 
-    private static long bits(long hash) {
-        long bits = 0;
-        for (int i = 0; i < BITS_PER_HASH; i++) {
-            bits |= 1L << ((hash >>> (6 * i)) & 63);
-        }
-        return bits;
-    }
+    /** Five bits of a word. A shift takes only the low six bits of its distance. */
+private static long bits(long hash) { return 1L << hash | 1L << (hash >>> 6) | 1L << (hash >>> 12) | 1L << (hash >>> 18) | 1L << (hash >>> 24); }
 
     byte[] encode() {
         setQueuedBits();

@@ -5,52 +5,143 @@ import java.util.Arrays;
 import java.util.Deque;
 
 /**
- * Sorts an {@link Arena}'s entries by key, most significant bytes first. Each pass sorts plain numbers that hold four bytes of a key
- * and its entry's index, and leaves the ties to the next. It visits the arena once a pass, where comparing keys would miss the
- * processor's cache each time.
+ * Sorts an {@link Arena}'s entries by key, most significant bytes first. It copies seven bytes of each key into a number, sorts those
+ * a byte at a time, and visits the arena again only for ties. Comparing keys would miss the processor's cache each time.
  */
 final class KeySort {
-    private static final int DIGIT_BYTES = Integer.BYTES;
-    private static final int INDEX_BITS = 29;
-    private static final long INDEX_MASK = (1L << INDEX_BITS) - 1;
+    private static final int DIGIT_BYTES = Long.BYTES - 1;
+    private static final int BUCKETS = 1 << Byte.SIZE;
+    private static final int FEWEST_FOR_BUCKETS = 48;
 
     /** Entries whose keys agree in their first {@code depth} bytes. */
     private record Ties(int from, int to, int depth) {}
 
-    private KeySort() {}
+    private final Arena arena;
+    private final long[] addresses;
+    private final long[] digits;
+
+    private KeySort(Arena arena, long[] addresses) {
+        this.arena = arena;
+        this.addresses = addresses;
+        this.digits = new long[addresses.length];
+    }
 
     /** The addresses of the live entries, in key order. */
     static long[] sort(Arena arena) {
-        long[] addresses = arena.liveAddresses();
-        long[] sorted = new long[addresses.length];
-        Arrays.setAll(sorted, index -> index);
-        Deque<Ties> pending = new ArrayDeque<>();
-        for (Ties ties = new Ties(0, sorted.length, 0); ties != null; ties = pending.poll()) {
-            for (int at = ties.from; at < ties.to; at++) {
-                long index = sorted[at] & INDEX_MASK;
-                sorted[at] = digit(arena, addresses[(int) index], ties.depth) | index;
-            }
-            Arrays.sort(sorted, ties.from, ties.to);
-            pushTies(sorted, ties, pending);
+        return sort(arena, arena.liveAddresses()); }
+
+/** Sorts some addresses in place, whose keys all differ. */
+static long[] sort(Arena arena, long[] addresses) { if (!isAscending(arena, addresses)) {
+            new KeySort(arena, addresses).sortAll();
         }
-        Arrays.setAll(sorted, at -> addresses[(int) (sorted[at] & INDEX_MASK)]);
-        return sorted;
+        return addresses;
     }
 
-    /** The bytes from a depth on, and then how many of them the key has, so that a key sorts before itself with a zero added. */
-    private static long digit(Arena arena, long address, int depth) {
-        long length = Math.min(arena.keyLength(address) - depth, DIGIT_BYTES);
-        return (arena.head(address, depth) & (-1L << Integer.SIZE)) | (length << INDEX_BITS);
+    private static boolean isAscending(Arena arena, long[] addresses) {
+        int at = 1;
+        while (at < addresses.length && arena.compareKeys(addresses[at - 1], addresses[at]) < 0) {
+            at++;
+        }
+        return at >= addresses.length;
     }
 
-    private static void pushTies(long[] sorted, Ties within, Deque<Ties> pending) {
-        for (int from = within.from, to; from < within.to; from = to) {
-            to = from + 1;
-            while (to < within.to && (sorted[from] ^ sorted[to]) >>> INDEX_BITS == 0) {
-                to++;
+    private void sortAll() {
+        Deque<Ties> pending = new ArrayDeque<>();
+        for (Ties ties = new Ties(0, addresses.length, 0); ties != null; ties = pending.poll()) {
+            int depth = readDigits(ties);
+            sortDigits(ties.from, ties.to);
+            pushTies(ties.from, ties.to, depth + DIGIT_BYTES, pending);
+        }
+    }
+
+    /** Reads the digits from the first byte in which the keys differ, and gives its depth. */
+    private int readDigits(Ties ties) {
+        if (ties.depth > 0) {
+            arena.prefetch(addresses, ties.from, ties.to);
+        }
+        byte[] first = arena.key(addresses[ties.from]);
+        int depth = first.length;
+        for (int at = ties.from + 1; at < ties.to && depth > ties.depth; at++) {
+            depth = Math.min(depth, arena.sharedLength(addresses[at], first));
+        }
+        for (int at = ties.from; at < ties.to; at++) {
+            // The last byte is the digit's length, so that a key sorts before itself with a zero added.
+            digits[at] = (arena.head(addresses[at], depth) & -BUCKETS) | Math.min(arena.keyLength(addresses[at]) - depth, DIGIT_BYTES);
+        }
+        return depth;
+    }
+
+    /** A radix sort in place, which starts at the highest bit in which the digits differ. */
+    private void sortDigits(int from, int to) {
+        if (to - from < FEWEST_FOR_BUCKETS) {
+            sortFew(from, to);
+            return;
+        }
+        long differing = 0;
+        for (int at = from; at < to; at++) {
+            differing |= digits[at] ^ digits[from];
+        }
+        if (differing == 0) {
+            return;
+        }
+        int start = from;
+        for (int end : distribute(from, to, Math.max(0, Long.SIZE - Byte.SIZE - Long.numberOfLeadingZeros(differing)))) {
+            if (end - start > 1) {
+                sortDigits(start, end);
             }
-            if (to - from > 1) {
-                pending.push(new Ties(from, to, within.depth + DIGIT_BYTES));
+            start = end;
+        }
+    }
+
+    /** Swaps each entry into the bucket that eight bits of its digit name, and gives where each bucket ends. */
+    private int[] distribute(int from, int to, int shift) {
+        int[] ends = new int[BUCKETS];
+        for (int at = from; at < to; at++) {
+            ends[bucket(at, shift)]++;
+        }
+        int[] filled = new int[BUCKETS];
+        for (int bucket = 0, start = from; bucket < BUCKETS; start = ends[bucket++]) {
+            filled[bucket] = start;
+            ends[bucket] += start;
+        }
+        for (int bucket = 0; bucket < BUCKETS; bucket++) {
+            while (filled[bucket] < ends[bucket]) {
+                int at = filled[bucket];
+                swap(at, filled[bucket(at, shift)]++);
+            }
+        }
+        return ends;
+    }
+
+    private int bucket(int at, int shift) {
+        return (int) ((digits[at] ^ Long.MIN_VALUE) >>> shift) & (BUCKETS - 1);
+    }
+
+    private void sortFew(int from, int to) {
+        for (int next = from + 1; next < to; next++) {
+            for (int at = next; at > from && digits[at - 1] > digits[at]; at--) {
+                swap(at - 1, at);
+            }
+        }
+    }
+
+    private void swap(int one, int other) {
+        long digit = digits[one];
+        long address = addresses[one];
+        digits[one] = digits[other];
+        addresses[one] = addresses[other];
+        digits[other] = digit;
+        addresses[other] = address;
+    }
+
+    private void pushTies(int from, int to, int depth, Deque<Ties> pending) {
+        for (int start = from, end; start < to; start = end) {
+            end = start + 1;
+            while (end < to && digits[start] == digits[end]) {
+                end++;
+            }
+            if (end - start > 1) {
+                pending.push(new Ties(start, end, depth));
             }
         }
     }

@@ -15,28 +15,19 @@ final class KeyTree {
         this.root = new TreeNode(arena, true);
     }
 
-    /** The address of the key's entry, or {@link Arena#NOWHERE}. */
-    long find(byte[] key) {
-        TreeNode leaf = leafFor(key);
-        int slot = leaf.search(key);
-        return slot < 0 ? Arena.NOWHERE : leaf.address(slot);
-    }
+    
 
-    /** Gives the address that the key had before, or {@link Arena#NOWHERE}. */
-    long put(byte[] key, long address) {
+    /** Adds a key, or points it at another address. */
+void put(byte[] key, long address) {
         TreeNode leaf = leafFor(key);
         int slot = leaf.search(key);
         if (slot >= 0) {
-            long replaced = leaf.address(slot);
-            leaf.setAddress(slot, address);
-            return replaced;
+            leaf.setAddress(slot, address); return;
         }
         leaf.insert(~slot, address);
         TreeNode sibling = leaf.splitIfFull(~slot);
         if (sibling != null) {
-            adopt(sibling, leaf, key);
-        }
-        return Arena.NOWHERE;
+            adopt(sibling, leaf, key); }
     }
 
     /** After a node on the key's path has split, adds its new sibling to its parent. */
@@ -56,14 +47,11 @@ final class KeyTree {
         }
     }
 
-    /** Gives the address that the key had, or {@link Arena#NOWHERE}. */
-    long remove(byte[] key) {
+    void remove(byte[] key) {
         TreeNode node = leafFor(key);
         int slot = node.search(key);
         if (slot < 0) {
-            return Arena.NOWHERE;
-        }
-        long address = node.address(slot);
+            return; }
         node.delete(slot);
         while (node.size() == 0 && node != root) {
             node = parentOf(node, key);
@@ -71,9 +59,7 @@ final class KeyTree {
         }
         if (root.size() == 0 && !root.isLeaf()) {
             root = new TreeNode(arena, true);
-        }
-        return address;
-    }
+        } }
 
     Cursor scan(KeyRange range) {
         byte[] start = range.reverse() ? range.to() : range.from();

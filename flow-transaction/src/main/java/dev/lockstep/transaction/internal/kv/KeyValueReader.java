@@ -1,5 +1,6 @@
 package dev.lockstep.transaction.internal.kv;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The reading half of an ordered store. Keys compare as unsigned bytes. */
@@ -19,4 +20,17 @@ public interface KeyValueReader {
     byte @Nullable [] get(byte[] key);
 
     Cursor scan(KeyRange range);
+
+/**
+ * All entries of a short partition at once, or null if they must be scanned.
+ *
+ * @param partition its bare key
+ */
+default @Nullable ShortPartition readShort(byte[] partition) { return null; }
+
+/** Says that some keys are about to be read or written, so that their misses of the processor's cache can overlap. */
+default void prefetch(List<byte[]> keys) {}
+
+/** The same for partitions that are about to be read, by their bare keys. */
+default void prefetchPartitions(List<byte[]> partitions) {}
 }

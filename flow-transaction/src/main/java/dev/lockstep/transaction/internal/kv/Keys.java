@@ -51,7 +51,7 @@ public final class Keys {
      * partitioned spaces of one owner, such as a view's state.
      */
     public static long namespace(byte[] key) {
-        int end = Math.min(isPartitioned(key) ? pastNumber(key, 0) : pastNumber(key, pastNumber(key, 0)), key.length);
+        int end = Math.min(isPartitioned(key) ? pastNumber(key, 0) : spaceEnd(key), key.length);
         long namespace = 1;
         for (int i = 0; i < end; i++) {
             namespace = namespace << Byte.SIZE | (key[i] & 0xFF);
@@ -71,7 +71,7 @@ public final class Keys {
 
     /** The partition of a key that has one. */
     public static byte[] partitionOf(byte[] key) {
-        return Arrays.copyOfRange(key, pastNumber(key, pastNumber(key, pastNumber(key, 0))), partitionEnd(key));
+        return Arrays.copyOfRange(key, pastNumber(key, spaceEnd(key)), partitionEnd(key));
     }
 
     /** Where a key's partition ends, or 0 if it has none. */
@@ -79,12 +79,12 @@ public final class Keys {
         if (!isPartitioned(key)) {
             return 0;
         }
-        int lengthAt = pastNumber(key, pastNumber(key, 0));
+        int lengthAt = spaceEnd(key);
         int start = pastNumber(key, lengthAt);
         if (start > key.length) {
             return 0;
         }
-        int end = start + new ByteSource().wrap(key, lengthAt, start).getCount();
+        int end = start + (key[lengthAt] >= 0 ? key[lengthAt] : new ByteSource().wrap(key, lengthAt, start).getCount());
         return end <= key.length ? end : 0;
     }
 
@@ -96,11 +96,24 @@ public final class Keys {
         return at + 1;
     }
 
-    /** Where the partition ends in which a whole range lies, or 0 if it is not within one. */
-    public static int partitionEnd(KeyRange range) {
-        byte[] from = range.from();
-        byte[] to = range.to();
-        int end = partitionEnd(from);
+    /** Where a key's section ends, or 0 if it has none. A section is what a scan keeps to: a partition, or a whole ordered space. */
+static int sectionEnd(byte[] key) {
+if (isPartitioned(key)) { return partitionEnd(key); }
+int end = spaceEnd(key); return end <= key.length ? end : 0; }
+
+/** Where a key's owner and space end, which is past the end of a key that lacks them. */
+static int spaceEnd(byte[] key) { return pastNumber(key, pastNumber(key, 0)); }
+
+/** Where the partition ends in which a whole range lies, or 0 if it is not within one. */
+public static int partitionEnd(KeyRange range) {
+return isPartitioned(range.from()) ? sectionEnd(range) : 0;
+}
+
+/** Where the section ends in which a whole range lies, or 0 if it is not within one. */
+static int sectionEnd(KeyRange range) {
+byte[] from = range.from();
+byte[] to = range.to();
+int end = sectionEnd(from);
         if (end == 0 || to == null) {
             return 0;
         }
@@ -108,7 +121,7 @@ public final class Keys {
         if (shared < 0) {
             return end;
         }
-        // Otherwise the range may only end at the least key past the partition.
+        // Otherwise the range may only end at the least key past the section.
         boolean isJustPast = to.length == shared + 1 && to[shared] == (byte) (from[shared] + 1);
         for (int i = shared + 1; i < end; i++) {
             isJustPast &= from[i] == (byte) 0xFF;

@@ -1,54 +1,40 @@
 package dev.lockstep.transaction.internal.kv;
 
+import static dev.lockstep.format.internal.row.HashIndex.NOWHERE;
+import dev.lockstep.format.internal.row.HashIndex;
+import java.util.List;
 import java.nio.LongBuffer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The newest entries, in an {@link Arena}. Table rows mostly arrive in key order, where a tree is already in the
- * processor's cache, so they go straight there. Operator state goes to {@link Partitions}.
- */
+/** The newest entries of a store or an overlay, in an {@link Arena}. */
 final class Memtable {
     private static final int TREE_BYTES_PER_ENTRY = 24;
-    private static final int HASH_BYTES_PER_ENTRY = 20;
 
     private final Arena arena = new Arena();
     private final KeyTree tree = new KeyTree(arena);
-    private final Partitions partitions = new Partitions(arena, tree);
+    private final Sections sections = new Sections(arena, tree);
 
     /** The value, the tombstone, or null. */
     byte @Nullable [] get(byte[] key) {
-        long address = Keys.isPartitioned(key) ? partitions.find(key) : tree.find(key);
-        return address == Arena.NOWHERE || !arena.isLive(address) ? null : arena.value(address);
+        long address = sections.find(key);
+        return address == NOWHERE || !arena.isLive(address) ? null : arena.value(address);
     }
 
-    void put(byte[] key, byte[] value) {
-        if (Keys.isPartitioned(key)) {
-            partitions.put(key, value);
-        } else {
-            killIfAny(tree.put(key, arena.add(key, key.length, value)));
-        }
-    }
+    /** Whether a section, which is given by its bare key, may have entries. */
+boolean mayHold(byte[] section) { return sections.mayHold(section); }
 
-    /** Takes a key out without leaving a tombstone. */
-    void erase(byte[] key) {
-        if (Keys.isPartitioned(key)) {
-            partitions.erase(key);
-        } else {
-            killIfAny(tree.remove(key));
-        }
-    }
+void prefetch(List<byte[]> keys) { sections.prefetch(keys); }
 
-    private void killIfAny(long address) {
-        if (address != Arena.NOWHERE) {
-            arena.kill(address);
-        }
-    }
+void put(byte[] key, byte[] value) { sections.put(key, value); }
+
+/** Takes a key out without leaving a tombstone. */
+void erase(byte[] key) { sections.erase(key); }
 
     /** Includes tombstones. */
     Cursor scan(KeyRange range) {
-        return entries() == 0 ? Cursor.EMPTY : partitions.size() == 0 ? tree.scan(range) : partitions.scan(range);
+        return entries() == 0 ? Cursor.EMPTY : sections.scan(range);
     }
 
     /**
@@ -62,23 +48,8 @@ final class Memtable {
     }
 
     private Supplier<Cursor> sortedLater() {
-        if (partitions.isSorted()) {
-            return () -> tree.scan(KeyRange.ALL);
-        }
-        return () -> {
-            LongBuffer sorted = LongBuffer.wrap(KeySort.sort(arena));
-            return () -> sorted.hasRemaining() ? arena.entry(sorted.get()) : null;
-        };
-    }
-
-    /** Visits all entries: in key order if they are sorted already, and else in the order of writing. */
-    void forEach(Consumer<Entry> action) {
-        if (partitions.isSorted()) {
-            tree.scan(KeyRange.ALL).forEachRemaining(action);
-        } else {
-            arena.forEachLive(address -> action.accept(arena.entry(address)));
-        }
-    }
+return sections.isSorted() ? () -> tree.scan(KeyRange.ALL) : () -> arena.entriesAt(KeySort.sort(arena));
+}
 
     /**
      * Scans all entries, tombstones included, in no order. Unlike other cursors it allows writes meanwhile, and may
@@ -93,13 +64,13 @@ final class Memtable {
     }
 
     long bytes() {
-        return arena.bytes() + entries() * TREE_BYTES_PER_ENTRY + (long) partitions.size() * HASH_BYTES_PER_ENTRY;
+        return arena.bytes() + entries() * TREE_BYTES_PER_ENTRY + (long) sections.size() * HashIndex.BYTES_PER_ENTRY;
     }
 
     void clear() {
         if (arena.bytes() > 0) {
             tree.clear();
-            partitions.clear();
+            sections.clear();
             arena.clear();
         }
     }

@@ -1,5 +1,8 @@
 package dev.lockstep.transaction.internal.kv;
 
+import dev.lockstep.transaction.internal.pages.PageSize;
+import dev.lockstep.transaction.internal.pages.BlockMap;
+import dev.lockstep.format.internal.row.HashIndex;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.internal.file.Disk;
@@ -22,8 +25,7 @@ final class Run implements AutoCloseable {
     /** Sorts after the label of every block. */
     private static final byte[] FILTER_LABEL = {(byte) 0xFE};
 
-    /** How many blocks a scan passes for the cost of one lookup in the file. */
-    private static final int SCANNED_BLOCKS_PER_READ = 2;
+    
 
     /**
      * What is known of a run without opening it.
@@ -65,12 +67,13 @@ final class Run implements AutoCloseable {
     private final BlockCache.Budget cacheBudget;
     private @Nullable RunBlock lastUsed;
     private @Nullable BlockCache cache;
-    private long readsBeforeCache;
+    private long reads;
+private boolean hasTriedCache;
 
     Run(Path path, Summary summary, BlockCache.Budget cacheBudget) {
         this.summary = summary;
         this.cacheBudget = cacheBudget;
-        this.readsBeforeCache = 1 + summary.bytes() / RunBlock.MAX_BYTES / SCANNED_BLOCKS_PER_READ;
+        
         if (Files.notExists(path)) {
             throw Disk.damaged(path, "it is missing");
         }
@@ -79,7 +82,7 @@ final class Run implements AutoCloseable {
             FileKind.RUN.checkHeader(file);
             blocks = new BlockMap(file);
             filter = new BloomFilter(
-                    requireNonNull(blocks.below(new byte[] {(byte) 0xFF})).value());
+                    requireNonNull(blocks.below(new byte[] {(byte) 0xFF})).bytes());
         } catch (RuntimeException e) {
             file.close();
             throw e;
@@ -119,12 +122,31 @@ final class Run implements AutoCloseable {
         return summary;
     }
 
-    boolean mayContain(long hash) {
+    long filterWord(long hash) { return filter.wordFor(hash); }
+
+boolean mayContain(long hash) {
         return filter.mayContain(hash);
     }
 
-    /** The value, the tombstone, or null. */
+    /**
+ * Looks up those of some keys that have no value yet.
+ *
+ * @param hashes the keys' hashes for the filter
+ */
+void fillIn(List<byte[]> keys, long[] hashes, byte[] @Nullable [] values) {
+int[] passed = filter.select(hashes);
+if (cache != null) {
+int[] indexHashes = new int[passed.length];
+for (int i = 0; i < passed.length; i++) { indexHashes[i] = HashIndex.hash(keys.get(passed[i])); }
+cache.prefetch(indexHashes);
+}
+for (int index : passed) { if (values[index] == null) { values[index] = get(keys.get(index)); } }
+}
+
+/** The value, the tombstone, or null. */
     byte @Nullable [] get(byte[] key) {
+byte[] cached = cache == null ? null : cache.get(key);
+if (cached != null) { return cached; }
         RunBlock block = blockFor(key);
         int index = block == null ? 0 : block.countBelow(key);
         return block != null && index < block.size() && block.compareKey(index, key) == 0
@@ -153,20 +175,19 @@ final class Run implements AutoCloseable {
         if (block != null && block.compareKey(0, key) <= 0 && block.compareKey(block.size() - 1, key) >= 0) {
             return block;
         }
-        // Making the cache scans the run, so it waits until lookups have cost about as much.
-        if (cache == null && --readsBeforeCache == 0) {
-            cache = BlockCache.of(firstKeys(), cacheBudget);
+        if (!hasTriedCache && ++reads >= cacheBudget.readsBeforeCache(summary.bytes() / RunBlock.MAX_BYTES)) { hasTriedCache = true;
+            cache = BlockCache.of(allBlocks(), summary.bytes(), cacheBudget);
         }
         lastUsed = cache == null ? readBlockFor(key) : cache.floor(key, this::readBlockFor);
         return lastUsed;
     }
 
-    private Iterator<byte[]> firstKeys() {
+    private Iterator<RunBlock> allBlocks() {
         return Stream.iterate(
                         firstBlock(),
                         Objects::nonNull,
                         block -> block(blocks.above(requireNonNull(block).label())))
-                .map(block -> requireNonNull(block).entry(0).key())
+                .map(block -> requireNonNull(block))
                 .iterator();
     }
 
@@ -201,8 +222,8 @@ final class Run implements AutoCloseable {
         return block == null || block.compareKey(0, key) <= 0;
     }
 
-    private static @Nullable RunBlock block(@Nullable Entry stored) {
-        return stored == null || Arrays.equals(stored.key(), FILTER_LABEL) ? null : new RunBlock(stored);
+    private static @Nullable RunBlock block(BlockMap.@Nullable Labelled stored) {
+        return stored == null || Arrays.equals(stored.label(), FILTER_LABEL) ? null : new RunBlock(stored);
     }
 
     private final class BlockCursor implements Cursor {

@@ -1,5 +1,6 @@
 package dev.lockstep.transaction.internal.kv;
 
+import dev.lockstep.transaction.internal.pages.BlockMap;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.KeyWriter;
@@ -23,9 +24,7 @@ final class RunBlock {
     private int[] offsets = new int[32];
     private int size;
 
-    RunBlock(Entry stored) {
-        label = stored.key();
-        bytes = stored.value();
+    RunBlock(BlockMap.Labelled stored) { label = stored.label(); bytes = stored.bytes();
         for (in.wrap(bytes, 0, bytes.length); in.hasRemaining(); size++) {
             offsets = size == offsets.length ? Arrays.copyOf(offsets, size * 2) : offsets;
             offsets[size] = in.position();
@@ -60,7 +59,11 @@ final class RunBlock {
         return OBJECT_BYTES + label.length + bytes.length + (long) Integer.BYTES * offsets.length;
     }
 
-    int size() {
+    byte[] bytes() { return bytes; }
+
+int offset(int index) { return offsets[index]; }
+
+int size() {
         return size;
     }
 
@@ -86,8 +89,11 @@ final class RunBlock {
 
     Entry entry(int index) {
         byte[] key = in.wrap(bytes, offsets[index], bytes.length).getBytes();
-        int length = in.getCount() - 1;
-        return new Entry(
-                key, length < 0 ? Entry.TOMBSTONE : Arrays.copyOfRange(bytes, in.position(), in.position() + length));
-    }
+return new Entry(key, valueAt(in, bytes)); }
+
+/** The value or the tombstone of an entry whose key has been read. */
+static byte[] valueAt(ByteSource in, byte[] bytes) {
+int length = in.getCount() - 1;
+return length < 0 ? Entry.TOMBSTONE : Arrays.copyOfRange(bytes, in.position(), in.position() + length);
+}
 }

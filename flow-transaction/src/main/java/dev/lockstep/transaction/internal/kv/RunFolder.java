@@ -1,5 +1,6 @@
 package dev.lockstep.transaction.internal.kv;
 
+import dev.lockstep.transaction.internal.pages.PageSize;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.StoreFile;

@@ -1,5 +1,6 @@
 package dev.lockstep.transaction.internal.kv;
 
+import dev.lockstep.format.internal.row.KeyWriter;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +68,7 @@ final class TreeNode {
                 return ~(i == key.length || (key[i] & 0xFF) < (prefix[i] & 0xFF) ? firstKeySlot : size);
             }
         }
-        long head = Arena.head(key, prefix.length, key.length);
+        long head = KeyWriter.head(key, prefix.length, key.length);
         int slot = firstAtOrAbove(head);
         return slot < size && head(slot) == head ? searchTies(slot, key) : ~slot;
     }

@@ -1,6 +1,6 @@
 /**
  * An ordered key-value store: a memtable over immutable sorted runs, with checkpoints, and an overlay of pending writes.
- * MapDB is used here alone. Imports only delta-format.
+ * Imports delta-format, and {@code pages} for the files of runs.
  */
 @NullMarked
 package dev.lockstep.transaction.internal.kv;

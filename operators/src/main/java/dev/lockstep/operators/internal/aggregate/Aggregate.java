@@ -1,5 +1,8 @@
 package dev.lockstep.operators.internal.aggregate;
 
+import dev.lockstep.operators.internal.stream.KeyLookahead;
+import dev.lockstep.format.error.LockstepException;
+import java.util.Arrays;
 import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.expressions.internal.block.BatchBuilder;
 import dev.lockstep.expressions.internal.collation.TextOrder;
@@ -21,104 +24,84 @@ import org.jspecify.annotations.Nullable;
  * version, each group whose result differs gives minus its old row and plus its new one.
  *
  * <p>State: one record a group, and the values that {@code MIN}, {@code MAX}, {@code DISTINCT} and collecting calls need. Groups
- * stay decoded in a bounded cache, so one that many transactions of a batch touch is read and written once.
+ * stay decoded in a bounded {@link GroupTable}, so one that many transactions of a batch touch is read and written once.
  */
 public final class Aggregate implements Operator {
     private static final int CACHE_BYTES = 4 << 20;
-    private static final int GROUP_OVERHEAD_BYTES = 400;
 
-    private final RowCursor input;
-    private final int[] groupBy;
-    private final TextOrder[] collations;
-    private final boolean keysHaveVariants;
-    private final Group.Shape shape;
-    private final WeightedErrors faults;
-    private final BatchBuilder output;
-    private final Map<ByteKey, Group> cache = new LinkedHashMap<>();
-    private final ArrayDeque<Group> changed = new ArrayDeque<>();
-    private long cachedBytes;
-    private long version;
+private final RowCursor input;
+private final KeyLookahead keys;
+private final GroupTable groups;
+private final WeightedErrors faults;
+private final BatchBuilder output;
 
-    public Aggregate(
-            PlanNode.Aggregate plan, Operator input, NodeState state, OptionalLong basis, WeightedErrors faults) {
-        this.input = new RowCursor(input);
-        this.groupBy = RowCursor.indexes(plan.groupBy());
-        this.collations =
-                IntStream.range(0, groupBy.length).mapToObj(plan::collation).toArray(TextOrder[]::new);
-        this.keysHaveVariants = !plan.collations().isEmpty()
-                || plan.types().stream()
-                        .limit(groupBy.length)
-                        .anyMatch(type -> type.layout().hasVariants());
-        this.shape = new Group.Shape(plan, state);
-        this.faults = faults;
-        this.output = new BatchBuilder(plan.types());
-        if (groupBy.length == 0 && basis.isPresent()) {
-            // The one row of an ungrouped aggregate is there even if no input ever comes.
-            Group only = Group.unpublished(shape);
-            cache.put(new ByteKey(new byte[0]), only);
-            changed.add(only);
-            version = basis.getAsLong();
-        }
-    }
+/** The groups that have taken rows since they last published, as a set and as a stack. */
+private boolean[] isChanged = new boolean[8];
 
-    @Override
-    public @Nullable Batch next() {
-        while (!output.isFull()) {
-            // A full cache publishes in mid-version. That is sound, since only the net of a version counts.
-            if (input.hasRow() && cachedBytes < CACHE_BYTES && (changed.isEmpty() || input.version() == version)) {
-                absorbRow();
-            } else if (!changed.isEmpty()) {
-                publish(changed.remove());
-            } else {
-                saveCache();
-                if (!input.hasRow()) {
-                    break;
-                }
-            }
-        }
-        return output.take();
-    }
+private int[] changed = new int[8];
+private int changedCount;
+private long version;
 
-    private void absorbRow() {
-        ByteKey key = new ByteKey(input.key(groupBy, collations));
-        Group group = cache.get(key);
-        byte[] known = group == null || keysHaveVariants ? null : group.cells();
-        byte[] cells = known == null ? input.encode(groupBy) : known;
-        if (group == null) {
-            group = Group.load(shape, key.bytes());
-            cache.put(key, group);
-            cachedBytes +=
-                    GROUP_OVERHEAD_BYTES + 2L * cells.length + group.published().bytes();
-        }
-        if (!group.isChanged()) {
-            changed.add(group);
-        }
-        group.add(cells, input.batch(), input.row(), input.weight());
-        version = input.version();
-        input.advance();
-    }
+public Aggregate(
+PlanNode.Aggregate plan, Operator input, NodeState state, OptionalLong basis, WeightedErrors faults) {
+int[] groupBy = RowCursor.indexes(plan.groupBy());
+this.input = new RowCursor(input);
+this.groups = new GroupTable(plan, state);
+this.keys = new KeyLookahead(this.input, groupBy, plan::collation, groups::prefetch);
+this.faults = faults;
+this.output = new BatchBuilder(plan.types());
+if (groupBy.length == 0 && basis.isPresent()) {
+// The one row of an ungrouped aggregate is there even if no input ever comes.
+noteChange(groups.openUnpublished());
+version = basis.getAsLong();
+}
+}
 
-    private void publish(Group group) {
-        Group.Result before = group.published();
-        Group.Result after = group.publish();
-        if (!before.isSameRowAs(after)) {
-            emit(group, before, -1);
-            emit(group, after, 1);
-            cachedBytes += after.bytes() - before.bytes();
-        }
-    }
+@Override
+public @Nullable Batch next() {
+while (!output.isFull()) {
+// A full cache publishes in mid-version. That is sound, since only the net of a version counts.
+if (input.hasRow() && groups.bytes() < CACHE_BYTES && (changedCount == 0 || input.version() == version)) {
+absorbRow();
+} else if (changedCount > 0) {
+publish(changed[--changedCount]);
+} else {
+groups.saveAll();
+if (!input.hasRow()) { break; }
+}
+}
+return output.take();
+}
 
-    private void emit(Group group, Group.Result result, long weight) {
-        if (result.row() != null) {
-            output.add(result.row(), version, weight);
-        } else if (result.error() != null) {
-            faults.add(result.error(), group.key(), version, weight);
-        }
-    }
+private void absorbRow() {
+int group = groups.load(keys.current());
+groups.add(group, input);
+noteChange(group);
+version = input.version();
+input.advance();
+}
 
-    private void saveCache() {
-        cache.values().forEach(Group::save);
-        cache.clear();
-        cachedBytes = 0;
-    }
+private void noteChange(int group) {
+isChanged = group < isChanged.length ? isChanged : Arrays.copyOf(isChanged, 2 * group);
+if (!isChanged[group]) {
+isChanged[group] = true;
+changed = changedCount < changed.length ? changed : Arrays.copyOf(changed, 2 * changedCount);
+changed[changedCount++] = group;
+}
+}
+
+private void publish(int group) {
+byte[] oldRow = groups.row(group);
+LockstepException oldError = groups.error(group);
+groups.computeResult(group);
+isChanged[group] = false;
+if (oldRow == null || !Arrays.equals(oldRow, groups.row(group))) {
+emit(group, oldRow, oldError, -1);
+emit(group, groups.row(group), groups.error(group), 1);
+}
+}
+
+private void emit(int group, byte @Nullable [] row, @Nullable LockstepException error, long weight) {
+if (row != null) { output.add(row, version, weight); } else if (error != null) { faults.add(error, groups.key(group), version, weight); }
+}
 }

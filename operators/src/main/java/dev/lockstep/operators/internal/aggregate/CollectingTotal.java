@@ -12,42 +12,42 @@ import dev.lockstep.transaction.internal.kv.KeyRange;
 
 /** An aggregate that collects. Its items stay in the state in order, and each result is built anew from them. */
 final class CollectingTotal implements Total {
-    private final Group.Shape shape;
+    private final AggregateContext context;
     private final byte[] group;
     private final AggregateCall call;
     private final byte[] prefix;
 
-    CollectingTotal(Group.Shape shape, byte[] group, int index, AggregateCall call) {
-        this.shape = shape;
+    CollectingTotal(AggregateContext context, byte[] group, int index, AggregateCall call) {
+        this.context = context;
         this.group = group;
         this.call = call;
-        shape.keys.putLong(index);
-        this.prefix = shape.keys.finish();
+        context.keys.putLong(index);
+        this.prefix = context.keys.finish();
     }
 
     void add(Batch batch, int row, long weight) {
         for (SortKey key : call.order()) {
-            key.write(batch.column(key.column()), row, shape.sortKeys);
+            key.write(batch.column(key.column()), row, context.sortKeys);
         }
         for (int argument : call.arguments()) {
-            shape.sortKeys.put(batch.column(argument), row, false, false, call.collation());
-            batch.column(argument).writeCell(row, shape.cells);
+            context.sortKeys.put(batch.column(argument), row, false, false, call.collation());
+            batch.column(argument).writeCell(row, context.cells);
         }
         byte[] suffix =
-                new ByteSink().putRaw(prefix).putRaw(shape.sortKeys.finish()).take();
-        ValueForms variants = shape.state.loadOrCreate(group, suffix, ValueForms::read, ValueForms::new);
-        variants.add(shape.cells.finish(), weight);
+                new ByteSink().putRaw(prefix).putRaw(context.sortKeys.finish()).take();
+        ValueForms variants = context.state.loadOrCreate(group, suffix, ValueForms::read, ValueForms::new);
+        variants.add(context.cells.finish(), weight);
         if (variants.chosen() == null) {
-            shape.state.remove(group, suffix);
+            context.state.remove(group, suffix);
         } else {
-            shape.state.set(group, suffix, variants.write(new ByteSink()).take());
+            context.state.set(group, suffix, variants.write(new ByteSink()).take());
         }
     }
 
     @Override
     public void writeResult(RowWriter out) {
-        CollectedValue value = new CollectedValue(call, shape.inputTypes);
-        shape.state.range(group, prefix, KeyRange.pastPrefix(prefix)).forEachRemaining(entry -> {
+        CollectedValue value = new CollectedValue(call, context.inputTypes);
+        context.state.range(group, prefix, KeyRange.pastPrefix(prefix)).forEachRemaining(entry -> {
             ValueForms variants = ValueForms.read(new ByteSource(entry.value()));
             if (call.distinct()) {
                 value.add(requireNonNull(variants.chosen()));

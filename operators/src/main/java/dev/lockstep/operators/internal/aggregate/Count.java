@@ -6,7 +6,7 @@ import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
 
 /** COUNT: the sum of the weights. */
-final class Count implements Accumulator {
+final class Count implements FlatAccumulator {
     private long count;
 
     @Override
@@ -26,6 +26,17 @@ final class Count implements Accumulator {
 
     @Override
     public void load(ByteSource in) {
-        count = in.getUnsigned();
-    }
+        count = in.getUnsigned(); }
+
+@Override
+public int words() { return 1; }
+
+@Override
+public boolean addFlat(long[] words, int at, Block values, int row, long weight) { words[at] = Math.addExact(words[at], weight); return true; }
+
+@Override
+public void unpack(long[] words, int at) { count = words[at]; }
+
+@Override
+public boolean pack(long[] words, int at) { words[at] = count; return true; }
 }

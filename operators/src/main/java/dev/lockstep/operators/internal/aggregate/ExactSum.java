@@ -1,5 +1,6 @@
 package dev.lockstep.operators.internal.aggregate;
 
+import java.util.Arrays;
 import dev.lockstep.expressions.internal.block.Block;
 import dev.lockstep.expressions.internal.block.DecimalBlock;
 import dev.lockstep.expressions.internal.block.LongBlock;
@@ -20,23 +21,19 @@ import org.jspecify.annotations.Nullable;
  * SUM and AVG of integers and numerics. Terms are added up for each scale apart, so the result has the scale of the
  * live terms, as in PostgreSQL, whatever was once among them.
  */
-final class ExactSum implements Accumulator {
+final class ExactSum implements FlatAccumulator {
     /** The terms of one scale. Their unscaled sum is a long, plus what overflowed it. */
     private static final class Terms {
-        final int scale;
+        int scale;
         long count;
         long sum;
         BigInteger overflow = BigInteger.ZERO;
+final @Nullable Terms others;
 
-        Terms(int scale) {
-            this.scale = scale;
-        }
+Terms(int scale, @Nullable Terms others) { this.scale = scale; this.others = others; }
 
         void add(long unscaled, long weight) {
-            long product = unscaled * weight;
-            long next = sum + product;
-            if (Math.multiplyHigh(unscaled, weight) == product >> 63 && ((sum ^ next) & (product ^ next)) >= 0) {
-                sum = next;
+            if (canAdd(sum, unscaled, weight)) { sum += unscaled * weight;
                 count = Math.addExact(count, weight);
             } else {
                 add(BigInteger.valueOf(unscaled), weight);
@@ -54,11 +51,19 @@ final class ExactSum implements Accumulator {
         }
     }
 
-    private final boolean average;
+    // The words of the flat state, which has the terms of one scale.
+private static final int SCALE = 0;
+private static final int COUNT = 1;
+private static final int SUM = 2;
+
+private static final byte[] NO_OVERFLOW = BigInteger.ZERO.toByteArray();
+
+private final boolean average;
     private final Kind result;
-    private final List<Terms> byScale = new ArrayList<>(1);
+    
     private final NonFiniteCounts nonFinite = new NonFiniteCounts();
-    private @Nullable Terms lastUsed;
+    /** A linked list, since there is nearly always one scale. */
+private @Nullable Terms byScale;
 
     ExactSum(boolean average, Kind result) {
         this.average = average;
@@ -78,28 +83,61 @@ final class ExactSum implements Accumulator {
         }
     }
 
-    private Terms terms(int scale) {
-        if (lastUsed == null || lastUsed.scale != scale) {
-            lastUsed = findTerms(scale);
-        }
-        return lastUsed;
-    }
+    private static boolean canAdd(long sum, long unscaled, long weight) {
+long product = unscaled * weight;
+long next = sum + product;
+return Math.multiplyHigh(unscaled, weight) == product >> 63 && ((sum ^ next) & (product ^ next)) >= 0;
+}
 
-    private Terms findTerms(int scale) {
-        for (Terms terms : byScale) {
-            if (terms.scale == scale) {
-                return terms;
-            }
-        }
-        Terms terms = new Terms(scale);
-        byScale.add(terms);
-        return terms;
-    }
+@Override
+public int words() { return SUM + 1; }
+
+@Override
+public boolean addFlat(long[] words, int at, Block values, int row, long weight) {
+if (values instanceof LongBlock integers) { return addFlat(words, at, integers.values()[row], 0, weight); }
+return values instanceof DecimalBlock decimals && decimals.isNarrow(row) && addFlat(words, at, decimals.unscaled(row), decimals.scale(row), weight);
+}
+
+private static boolean addFlat(long[] words, int at, long unscaled, int scale, long weight) {
+boolean isEmpty = (words[at + COUNT] | words[at + SUM]) == 0;
+if ((words[at + SCALE] != scale && !isEmpty) || !canAdd(words[at + SUM], unscaled, weight)) { return false; }
+words[at + SCALE] = scale;
+words[at + COUNT] = Math.addExact(words[at + COUNT], weight);
+words[at + SUM] += unscaled * weight;
+return true;
+}
+
+@Override
+public void unpack(long[] words, int at) {
+byScale = byScale == null ? new Terms(0, null) : byScale;
+byScale.scale = (int) words[at + SCALE];
+byScale.count = words[at + COUNT];
+byScale.sum = words[at + SUM];
+}
+
+@Override
+public boolean pack(long[] words, int at) {
+Terms only = narrowTerms();
+if (only != null) { words[at + SCALE] = only.scale; words[at + COUNT] = only.count; words[at + SUM] = only.sum; }
+return only != null;
+}
+
+/** The terms, if they are all finite, of one scale and within a long. */
+private @Nullable Terms narrowTerms() {
+return byScale != null && byScale.others == null && byScale.overflow.signum() == 0 && nonFinite.isEmpty() ? byScale : null;
+}
+
+private Terms terms(int scale) {
+for (Terms terms = byScale; terms != null; terms = terms.others) {
+if (terms.scale == scale) { return terms; }
+}
+if (byScale != null && byScale.count == 0 && byScale.sum == 0 && byScale.overflow.signum() == 0) { byScale.scale = scale; } else { byScale = new Terms(scale, byScale); }
+return byScale;
+}
 
     @Override
     public void writeResult(RowWriter out) {
-        Terms only = byScale.size() == 1 && nonFinite.isEmpty() ? byScale.get(0) : null;
-        if (only == null || only.count == 0 || only.overflow.signum() != 0) {
+        Terms only = narrowTerms(); if (only == null || only.count == 0) {
             writeAnyResult(out);
         } else if (average) {
             if (!NumericQuotients.writeAverage(only.sum, only.scale, only.count, out)) {
@@ -115,8 +153,7 @@ final class ExactSum implements Accumulator {
     private void writeAnyResult(RowWriter out) {
         BigDecimal sum = null;
         long count = 0;
-        for (Terms terms : byScale) {
-            if (terms.count > 0) {
+        for (Terms terms = byScale; terms != null; terms = terms.others) { if (terms.count > 0) {
                 sum = sum == null ? terms.total() : sum.add(terms.total());
                 count += terms.count;
             }
@@ -138,14 +175,14 @@ final class ExactSum implements Accumulator {
 
     @Override
     public void save(ByteSink out) {
-        byScale.removeIf(terms -> terms.count == 0);
-        lastUsed = null;
-        out.putList(
-                byScale,
-                terms -> out.putUnsigned(terms.scale)
-                        .putUnsigned(terms.count)
-                        .putSigned(terms.sum)
-                        .putBytes(terms.overflow.toByteArray()));
+        int scales = 0;
+for (Terms terms = byScale; terms != null; terms = terms.others) { scales += terms.count == 0 ? 0 : 1; }
+out.putUnsigned(scales);
+for (Terms terms = byScale; terms != null; terms = terms.others) {
+if (terms.count != 0) {
+out.putUnsigned(terms.scale).putUnsigned(terms.count).putSigned(terms.sum).putBytes(terms.overflow.signum() == 0 ? NO_OVERFLOW : terms.overflow.toByteArray());
+}
+}
         nonFinite.save(out);
     }
 
@@ -155,7 +192,8 @@ final class ExactSum implements Accumulator {
             Terms terms = terms(in.getCount());
             terms.count = in.getUnsigned();
             terms.sum = in.getSigned();
-            terms.overflow = new BigInteger(in.getBytes());
+            byte[] overflow = in.getBytes();
+terms.overflow = Arrays.equals(overflow, NO_OVERFLOW) ? BigInteger.ZERO : new BigInteger(overflow);
         }
         nonFinite.load(in);
     }

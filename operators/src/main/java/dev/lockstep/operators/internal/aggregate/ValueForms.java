@@ -17,55 +17,68 @@ final class ValueForms {
     private static final class Form {
         final byte[] cells;
         long copies;
+@Nullable Form greater;
 
-        Form(byte[] cells, long copies) {
-            this.cells = cells;
-            this.copies = copies;
-        }
-    }
+Form(byte[] cells, long copies, @Nullable Form greater) { this.cells = cells; this.copies = copies; this.greater = greater; }
+}
 
-    private final List<Form> ascending = new ArrayList<>(1);
+/** A linked list, since there is nearly always one form, and each further object is one more cache miss. */
+private @Nullable Form least;
 
-    static ValueForms read(ByteSource in) {
-        ValueForms variants = new ValueForms();
-        for (int forms = in.getCount(); forms > 0; forms--) {
-            variants.ascending.add(new Form(in.getBytes(), in.getUnsigned()));
-        }
-        return variants;
-    }
+static ValueForms of(byte[] cells, long copies) { ValueForms one = new ValueForms(); one.least = new Form(cells, copies, null); return one; }
 
-    void add(byte[] cells, long weight) {
-        int at = 0;
-        while (at < ascending.size() && Arrays.compareUnsigned(ascending.get(at).cells, cells) < 0) {
-            at++;
-        }
-        if (at == ascending.size() || !Arrays.equals(ascending.get(at).cells, cells)) {
-            ascending.add(at, new Form(cells, 0));
-        }
-        Form form = ascending.get(at);
-        form.copies = Math.addExact(form.copies, weight);
-        if (form.copies < 0) {
-            throw ErrorCode.INTERNAL.error("an aggregate lost a row that it never had");
-        }
-        if (form.copies == 0) {
-            ascending.remove(at);
-        }
-    }
+static ValueForms read(ByteSource in) {
+ValueForms variants = new ValueForms();
+Form last = null;
+for (int forms = in.getCount(); forms > 0; forms--) {
+Form form = new Form(in.getBytes(), in.getUnsigned(), null);
+variants.link(last, form);
+last = form;
+}
+return variants;
+}
 
-    /** The form that stands for the value, or null if it has no copies left. */
-    byte @Nullable [] chosen() {
-        return ascending.isEmpty() ? null : ascending.get(0).cells;
-    }
+void add(byte[] cells, long weight) {
+Form lesser = null;
+Form form = least;
+while (form != null &&  Arrays.compareUnsigned(form.cells, cells) < 0) {
+lesser = form;
+form = form.greater;
+}
+if (form == null || !Arrays.equals(form.cells, cells)) {
+form = new Form(cells, 0, form);
+link(lesser, form);
+}
+form.copies = addCopies(form.copies, weight);
+if (form.copies == 0) { link(lesser, form.greater); }
+}
 
-    void forEachCopy(Consumer<byte[]> action) {
-        for (Form form : ascending) {
-            for (long copy = 0; copy < form.copies; copy++) {
-                action.accept(form.cells);
-            }
-        }
-    }
+static long addCopies(long copies, long weight) {
+long sum = Math.addExact(copies, weight);
+if (sum < 0) { throw ErrorCode.INTERNAL.error("an aggregate lost a row that it never had"); }
+return sum;
+}
 
-    ByteSink write(ByteSink out) {
-        return out.putList(ascending, form -> out.putBytes(form.cells).putUnsigned(form.copies));
-    }
+private void link(@Nullable Form lesser, @Nullable Form greater) {
+if (lesser == null) { least = greater; } else { lesser.greater = greater; }
+}
+
+/** The form that stands for the value, or null if it has no copies left. */
+byte @Nullable [] chosen() { return least == null ? null : least.cells; }
+
+long copiesOfChosen() { return least == null ? 0 : least.copies; }
+
+void forEachCopy(Consumer<byte[]> action) {
+for (Form form = least; form != null; form = form.greater) {
+for (long copy = 0; copy < form.copies; copy++) { action.accept(form.cells); }
+}
+}
+
+ByteSink write(ByteSink out) {
+int forms = 0;
+for (Form form = least; form != null; form = form.greater) { forms++; }
+out.putUnsigned(forms);
+for (Form form = least; form != null; form = form.greater) { out.putBytes(form.cells).putUnsigned(form.copies); }
+return out;
+}
 }

@@ -15,30 +15,30 @@ final class ValueSet {
     @SuppressWarnings("ArrayRecordComponent") // The arrays are never modified, and steps are not compared.
     record Step(byte[] key, byte @Nullable [] before, byte @Nullable [] after) {}
 
-    private final Group.Shape shape;
+    private final AggregateContext context;
     private final byte[] group;
     private final int call;
     private final TextOrder order;
 
-    ValueSet(Group.Shape shape, byte[] group, int call, TextOrder order) {
+    ValueSet(AggregateContext context, byte[] group, int call, TextOrder order) {
         this.order = order;
-        this.shape = shape;
+        this.context = context;
         this.group = group;
         this.call = call;
     }
 
     Step add(Block values, int row, long weight) {
-        shape.keys.putLong(call);
-        values.writeKey(row, shape.keys, order);
-        byte[] key = shape.keys.finish();
-        values.writeCell(row, shape.cells);
-        ValueForms variants = shape.state.loadOrCreate(group, key, ValueForms::read, ValueForms::new);
+        context.keys.putLong(call);
+        values.writeKey(row, context.keys, order);
+        byte[] key = context.keys.finish();
+        values.writeCell(row, context.cells);
+        ValueForms variants = context.state.loadOrCreate(group, key, ValueForms::read, ValueForms::new);
         byte[] before = variants.chosen();
-        variants.add(shape.cells.finish(), weight);
+        variants.add(context.cells.finish(), weight);
         if (variants.chosen() == null) {
-            shape.state.remove(group, key);
+            context.state.remove(group, key);
         } else {
-            shape.state.set(group, key, variants.write(new ByteSink()).take());
+            context.state.set(group, key, variants.write(new ByteSink()).take());
         }
         return new Step(key, before, variants.chosen());
     }
@@ -46,11 +46,11 @@ final class ValueSet {
     /** The nearest value above or below a key that is no longer in the set, as a step that would add it. */
     @Nullable
     Step nearest(byte[] key, boolean above) {
-        shape.keys.putLong(call);
-        byte[] first = shape.keys.finish();
+        context.keys.putLong(call);
+        byte[] first = context.keys.finish();
         Iterator<Entry> beyond = above
-                ? shape.state.range(group, key, KeyRange.pastPrefix(first))
-                : shape.state.reverseRange(group, first, key);
+                ? context.state.range(group, key, KeyRange.pastPrefix(first))
+                : context.state.reverseRange(group, first, key);
         if (!beyond.hasNext()) {
             return null;
         }

@@ -200,7 +200,7 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "org.mapdb.., dev.lockstep.transaction.internal.kv",
+        "org.mapdb.., dev.lockstep.transaction.internal.pages",
         "ch.obermuhlner.., dev.lockstep.expressions.internal..",
         "jdk.incubator.vector.., dev.lockstep.expressions.internal.kernel",
         "io.debezium.., dev.lockstep.debezium.. dev.lockstep.mysql.source..",

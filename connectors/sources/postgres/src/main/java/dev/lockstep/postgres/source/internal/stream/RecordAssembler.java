@@ -117,7 +117,7 @@ public final class RecordAssembler {
             return;
         }
         String transaction = Long.toString(xid);
-        Instant time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+        Instant time = Instant.ofEpochSecond(micros / 1_000_000, micros % 1_000_000 * 1000);
         WalPosition end = position.afterCommit(lsn, micros);
         for (TransactionListener<ChangeEvent> listener : listeners) {
             listener.commit(transaction, time, end);

@@ -1,4 +1,4 @@
-package dev.lockstep.transaction.internal.kv;
+package dev.lockstep.transaction.internal.pages;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,15 +16,18 @@ import org.mapdb.SortedTableMap;
  * Labelled byte strings of any length in a MapDB {@code SortedTableMap}. Its entries must fit a page, so a string is
  * cut into chunks, each under the label and its own number. No label may be a prefix of another.
  */
-final class BlockMap implements AutoCloseable {
+public final class BlockMap implements AutoCloseable {
+    @SuppressWarnings("ArrayRecordComponent") // The arrays are never modified, and strings are not compared.
+    public record Labelled(byte[] label, byte[] bytes) {}
+
     /** Writes a map. Labels must come in ascending order. */
-    static final class Writer {
+    public static final class Writer {
         private final SortedTableMap.Sink<byte[], byte[]> sink;
 
         private final PagedVolume pages;
         private final int chunkBytes;
 
-        Writer(StoreFile file, PageSize size) {
+        public Writer(StoreFile file, PageSize size) {
             pages = new PagedVolume(file, size);
             chunkBytes = size.chunkBytes;
             sink = SortedTableMap.create(pages, Serializer.BYTE_ARRAY, Serializer.BYTE_ARRAY)
@@ -34,7 +37,7 @@ final class BlockMap implements AutoCloseable {
         }
 
         /** Adds a string as chunks. The last chunk is never full, which tells a reader where the string ends. */
-        void put(byte[] label, byte[] bytes) {
+        public void put(byte[] label, byte[] bytes) {
             if (bytes.length < chunkBytes) {
                 sink.put(key(label, 0), bytes);
                 return;
@@ -45,7 +48,7 @@ final class BlockMap implements AutoCloseable {
             }
         }
 
-        void finish() {
+        public void finish() {
             sink.create();
             pages.sync();
         }
@@ -56,14 +59,14 @@ final class BlockMap implements AutoCloseable {
     private final int chunkBytes;
     private final SortedTableMap<byte[], byte[]> chunks;
 
-    BlockMap(StoreFile file) {
+    public BlockMap(StoreFile file) {
         this.file = file;
         this.size = PageSize.of(file);
         this.chunkBytes = size.chunkBytes;
         this.chunks = SortedTableMap.open(new PagedVolume(file, size), Serializer.BYTE_ARRAY, Serializer.BYTE_ARRAY);
     }
 
-    void check(long fileBytes) {
+    public void check(long fileBytes) {
         if (file.size() != fileBytes) {
             throw Disk.damaged(file.path(), "it has " + file.size() + " bytes in place of " + fileBytes);
         }
@@ -73,32 +76,30 @@ final class BlockMap implements AutoCloseable {
         }
     }
 
-    /** The string with the greatest label below a bound, as an entry of label and bytes. */
-    @Nullable
-    Entry below(byte[] bound) {
+    /** The string with the greatest label below a bound. */
+    public @Nullable Labelled below(byte[] bound) {
         return whole(chunks.lowerEntry(bound));
     }
 
     /** The string that follows the one with this label. */
-    @Nullable
-    Entry above(byte[] label) {
+    public @Nullable Labelled above(byte[] label) {
         return whole(chunks.higherEntry(key(label, Integer.MAX_VALUE)));
     }
 
-    private @Nullable Entry whole(Map.@Nullable Entry<byte[], byte[]> someChunk) {
+    private @Nullable Labelled whole(Map.@Nullable Entry<byte[], byte[]> someChunk) {
         if (someChunk == null) {
             return null;
         }
         int labelLength = someChunk.getKey().length - Integer.BYTES;
         byte[] label = Arrays.copyOf(someChunk.getKey(), labelLength);
         if (ByteBuffer.wrap(someChunk.getKey()).getInt(labelLength) == 0 && someChunk.getValue().length < chunkBytes) {
-            return new Entry(label, someChunk.getValue());
+            return new Labelled(label, someChunk.getValue());
         }
         ByteSink bytes = new ByteSink();
         for (int chunk = 0; bytes.size() == chunk * chunkBytes; chunk++) {
             bytes.putRaw(requireNonNull(chunks.get(key(label, chunk))));
         }
-        return new Entry(label, bytes.take());
+        return new Labelled(label, bytes.take());
     }
 
     private static byte[] key(byte[] label, int chunk) {

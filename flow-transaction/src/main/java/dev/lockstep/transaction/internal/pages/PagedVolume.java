@@ -1,4 +1,4 @@
-package dev.lockstep.transaction.internal.kv;
+package dev.lockstep.transaction.internal.pages;
 
 import dev.lockstep.format.internal.file.Checksums;
 import dev.lockstep.format.internal.file.Disk;

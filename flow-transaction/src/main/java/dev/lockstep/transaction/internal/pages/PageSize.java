@@ -1,4 +1,4 @@
-package dev.lockstep.transaction.internal.kv;
+package dev.lockstep.transaction.internal.pages;
 
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.StoreFile;
@@ -8,7 +8,7 @@ import org.mapdb.DataIO;
  * The page size of a run. It is a trade-off: a lookup reads and checksums a whole page, while the first key of every
  * page stays in memory.
  */
-enum PageSize {
+public enum PageSize {
     SMALL(4 << 10, 3 << 10),
     LARGE(16 << 10, 4 << 10);
 
@@ -28,7 +28,7 @@ enum PageSize {
         this.chunkBytes = chunkBytes;
     }
 
-    static PageSize forRun(long entries, long bytes) {
+    public static PageSize forRun(long entries, long bytes) {
         return bytes <= Math.min(LARGEST_RUN_OF_SMALL_PAGES, entries * LARGEST_MEAN_ENTRY_OF_SMALL_PAGES)
                 ? SMALL
                 : LARGE;

@@ -1,0 +1,63 @@
+package dev.lockstep.transaction.internal;
+
+import dev.lockstep.format.internal.row.ByteSink;
+import dev.lockstep.format.internal.row.ByteSource;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The old row versions that {@link VersionedTables} has not put into the store yet, oldest first. Mostly nobody asks for them
+ * before they are swept, and then they have cost only a copy.
+ */
+final class RecentHistory {
+    /** Large, so that the garbage collector does not copy it. */
+private static final int CHUNK_BYTES = 256 << 10;
+
+    @FunctionalInterface
+    interface Target {
+        void replaced(long version, byte[] address, boolean byDeletion, byte[] old);
+    }
+
+    private final List<byte[]> chunks = new ArrayList<>();
+    private ByteSink open = new ByteSink();
+    private long bytes;
+    private long newestVersion;
+
+    void add(long version, byte[] address, boolean byDeletion, byte[] old) {
+        newestVersion = version;
+        open.putUnsigned(version).putByte(byDeletion ? 1 : 0).putBytes(address).putBytes(old);
+        if (open.size() >= CHUNK_BYTES) {
+            bytes += open.size();
+            closeChunk();
+        }
+    }
+
+    private void closeChunk() {
+        chunks.add(open.take());
+        open = open.array().length > 4 * CHUNK_BYTES ? new ByteSink() : open;
+    }
+
+    long bytes() {
+        return bytes + open.size();
+    }
+
+    /** Whether a reader at a version may need any of it. */
+    boolean reachesPast(long version) {
+        return newestVersion > version;
+    }
+
+    /** Hands over all of it, and forgets it. */
+    void drainTo(Target target) {
+        closeChunk();
+        for (byte[] chunk : chunks) {
+            for (ByteSource in = new ByteSource(chunk); in.hasRemaining(); ) {
+                long version = in.getUnsigned();
+                boolean byDeletion = in.getByte() == 1;
+                target.replaced(version, in.getBytes(), byDeletion, in.getBytes());
+            }
+        }
+        chunks.clear();
+        bytes = 0;
+        newestVersion = 0;
+    }
+}
