@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.transaction.internal.kv.KeyValueStore;
 import dev.lockstep.transaction.internal.kv.Keys;
-import dev.lockstep.transaction.internal.kv.Overlay;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,12 +1,11 @@
 package dev.lockstep.transaction.internal;
 
-import org.jspecify.annotations.Nullable;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.transaction.internal.kv.KeyValueStore;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Additions to the counts of one node's state that are not made yet. Noting one reads nothing. If the node is not read before
@@ -16,16 +15,19 @@ final class Increments {
     /** The keys of one chunk are prefetched together. */
     private static final int CHUNK_ENTRIES = 128;
 
-private static final int CHUNK_BYTES = 32 << 10;
-private static final byte[] NO_BYTES = {};
+    private static final int CHUNK_BYTES = 32 << 10;
+    private static final byte[] NO_BYTES = {};
 
     private final List<byte[]> chunks = new ArrayList<>();
     private final ByteSink open = new ByteSink();
-private int openEntries;
+    private int openEntries;
 
     void add(byte[] key, long amount) {
         open.putBytes(key).putSigned(amount);
-if (++openEntries == CHUNK_ENTRIES || open.size() >= CHUNK_BYTES) { chunks.add(open.take()); openEntries = 0; }
+        if (++openEntries == CHUNK_ENTRIES || open.size() >= CHUNK_BYTES) {
+            chunks.add(open.take());
+            openEntries = 0;
+        }
     }
 
     boolean isEmpty() {
@@ -44,22 +46,23 @@ if (++openEntries == CHUNK_ENTRIES || open.size() >= CHUNK_BYTES) { chunks.add(o
     }
 
     private static void apply(ByteSource chunk, KeyValueStore store) {
-List<byte[]> keys = new ArrayList<>();
-long[] amounts = new long[CHUNK_ENTRIES];
-while (chunk.hasRemaining()) {
-keys.add(chunk.getBytes());
-amounts[keys.size() - 1] = chunk.getSigned();
-}
-store.updateAll(keys, (index, stored) -> sum(stored, amounts[index]));
-}
+        List<byte[]> keys = new ArrayList<>();
+        long[] amounts = new long[CHUNK_ENTRIES];
+        while (chunk.hasRemaining()) {
+            keys.add(chunk.getBytes());
+            amounts[keys.size() - 1] = chunk.getSigned();
+        }
+        store.updateAll(keys, (index, stored) -> sum(stored, amounts[index]));
+    }
 
-private static byte @Nullable [] sum(byte @Nullable [] stored, long amount) {
-long count = Math.addExact(stored == null ? 0 : new ByteSource(stored).getUnsigned(), amount);
-return count == 0 ? null : ByteSink.prefixed(count, NO_BYTES);
-}
+    private static byte @Nullable [] sum(byte @Nullable [] stored, long amount) {
+        long count = Math.addExact(stored == null ? 0 : new ByteSource(stored).getUnsigned(), amount);
+        return count == 0 ? null : ByteSink.prefixed(count, NO_BYTES);
+    }
 
     void clear() {
         chunks.clear();
-        open.truncate(0); openEntries = 0;
+        open.truncate(0);
+        openEntries = 0;
     }
 }

@@ -1,21 +1,19 @@
 package dev.lockstep.transaction.internal;
 
 import dev.lockstep.transaction.internal.kv.KeyValueStore;
-import dev.lockstep.transaction.internal.kv.Overlay;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 
 /** The store of committed operator state, and the memory budget for a transaction's pending writes to it. */
 record LatestState(KeyValueStore store, Path scratch, long pendingBytes) {
-    PendingState pending() { return new PendingState(store, scratch, pendingBytes);
+    PendingState pending() {
+        return new PendingState(store, scratch, pendingBytes);
     }
 
     /**
      * Pending writes for {@link FlowTransaction#scratch}. Each lane gets half the memory of the one before, down to a
      * floor.
      */
-    PendingState scratchLane(int lane) { return new PendingState(store, scratch, pendingBytes >> Math.min(lane + 1, 6));
+    PendingState scratchLane(int lane) {
+        return new PendingState(store, scratch, pendingBytes >> Math.min(lane + 1, 6));
     }
-
-    
 }

@@ -1,16 +1,16 @@
 package dev.lockstep.transaction.internal;
 
-import dev.lockstep.transaction.internal.kv.ShortPartition;
-import java.util.ArrayList;
-import java.util.List;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.transaction.internal.kv.BatchedIterator;
 import dev.lockstep.transaction.internal.kv.Entry;
 import dev.lockstep.transaction.internal.kv.KeyRange;
 import dev.lockstep.transaction.internal.kv.KeyValueStore;
 import dev.lockstep.transaction.internal.kv.Keys;
+import dev.lockstep.transaction.internal.kv.ShortPartition;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,18 +29,22 @@ public final class NodeState {
     private static final int FIRST_BATCH_OF_RANGE = 2;
 
     private final PendingState pending;
-private final Increments increments;
+    private final Increments increments;
     private final byte[] space;
     private final Runnable countRead;
 
-    NodeState(PendingState pending, int node, byte[] space, Runnable countRead) { this.pending = pending; this.increments = pending.incrementsOf(node);
+    NodeState(PendingState pending, int node, byte[] space, Runnable countRead) {
+        this.pending = pending;
+        this.increments = pending.incrementsOf(node);
         this.space = space;
         this.countRead = countRead;
     }
 
-    private KeyValueStore state() { return pending.after(increments); }
+    private KeyValueStore state() {
+        return pending.after(increments);
+    }
 
-public byte @Nullable [] get(byte[] partition, byte[] suffix) {
+    public byte @Nullable [] get(byte[] partition, byte[] suffix) {
         countRead.run();
         return state().get(Keys.inPartition(space, partition, suffix));
     }
@@ -64,33 +68,41 @@ public byte @Nullable [] get(byte[] partition, byte[] suffix) {
     }
 
     /**
- * Adds to a count, which is the unsigned number that a value starts with and all that it then holds. A count of zero has no entry.
- * This is much cheaper than a read and a write, as long as nothing else touches the node before the commit.
- */
-public void add(byte[] partition, byte[] suffix, long amount) {
-countRead.run();
-pending.add(increments, Keys.inPartition(space, partition, suffix), amount);
-}
+     * Adds to a count, which is the unsigned number that a value starts with and all that it then holds. A count of zero has no entry.
+     * This is much cheaper than a read and a write, as long as nothing else touches the node before the commit.
+     */
+    public void add(byte[] partition, byte[] suffix, long amount) {
+        countRead.run();
+        pending.add(increments, Keys.inPartition(space, partition, suffix), amount);
+    }
 
-/** Says that the values of some partitions, under no suffix, are about to be read. */
-public void prefetchValues(List<byte[]> partitions) { state().prefetch(bareKeys(partitions)); }
+    /** Says that the values of some partitions, under no suffix, are about to be read. */
+    public void prefetchValues(List<byte[]> partitions) {
+        state().prefetch(bareKeys(partitions));
+    }
 
-/** Says that some partitions are about to be scanned. */
-public void prefetchScans(List<byte[]> partitions) { state().prefetchPartitions(bareKeys(partitions)); }
+    /** Says that some partitions are about to be scanned. */
+    public void prefetchScans(List<byte[]> partitions) {
+        state().prefetchPartitions(bareKeys(partitions));
+    }
 
-private List<byte[]> bareKeys(List<byte[]> partitions) {
-List<byte[]> keys = new ArrayList<>(partitions.size());
-for (byte[] partition : partitions) { keys.add(Keys.inPartition(space, partition, NO_SUFFIX)); }
-return keys;
-}
+    private List<byte[]> bareKeys(List<byte[]> partitions) {
+        List<byte[]> keys = new ArrayList<>(partitions.size());
+        for (byte[] partition : partitions) {
+            keys.add(Keys.inPartition(space, partition, NO_SUFFIX));
+        }
+        return keys;
+    }
 
-public Iterator<Entry> scan(byte[] partition) {
-byte[] prefix = Keys.inPartition(space, partition, NO_SUFFIX);
-ShortPartition whole = state().readShort(prefix);
-if (whole == null) { return iterate(prefix, KeyRange.prefix(prefix), FIRST_BATCH_OF_SCAN); }
-countRead.run();
-return whole;
-}
+    public Iterator<Entry> scan(byte[] partition) {
+        byte[] prefix = Keys.inPartition(space, partition, NO_SUFFIX);
+        ShortPartition whole = state().readShort(prefix);
+        if (whole == null) {
+            return iterate(prefix, KeyRange.prefix(prefix), FIRST_BATCH_OF_SCAN);
+        }
+        countRead.run();
+        return whole;
+    }
 
     /** The suffixes from {@code from} up to but without {@code to}, which may be open. */
     public Iterator<Entry> range(byte[] partition, byte[] from, byte @Nullable [] to) {
@@ -112,8 +124,11 @@ return whole;
     }
 
     /** Removes every partition. */
-    public void clear() { removeAll(state(), space); }
+    public void clear() {
+        removeAll(state(), space);
+    }
 
-static void removeAll(KeyValueStore state, byte[] prefix) { new BatchedIterator<>(state, KeyRange.prefix(prefix), Entry::key).forEachRemaining(state::remove);
+    static void removeAll(KeyValueStore state, byte[] prefix) {
+        new BatchedIterator<>(state, KeyRange.prefix(prefix), Entry::key).forEachRemaining(state::remove);
     }
 }

@@ -28,9 +28,9 @@ final class PendingState {
 
     void add(Increments increments, byte[] key, long amount) {
         increments.add(key, amount);
-incrementBytes += key.length + Long.BYTES;
-// An overflow must fail the operator, since a commit cannot be undone. Small amounts cannot add up to one.
-if (incrementBytes > incrementBudget || amount != (int) amount) {
+        incrementBytes += key.length + Long.BYTES;
+        // An overflow must fail the operator, since a commit cannot be undone. Small amounts cannot add up to one.
+        if (incrementBytes > incrementBudget || amount != (int) amount) {
             afterAll();
         }
     }

@@ -15,20 +15,22 @@ import org.jspecify.annotations.Nullable;
  */
 final class RecentEntries {
     /** Room for the transaction that fills a group. */
-private static final long EXCESS_BYTES = 6 << 20;
+    private static final long EXCESS_BYTES = 6 << 20;
 
     private static final int SPARE_BYTES = 16 << 10;
 
     private final List<ByteSink> changesByTable = new ArrayList<>();
     private final long maxBytes;
-private ByteSink commits = new ByteSink();
+    private ByteSink commits = new ByteSink();
     private long after = Long.MAX_VALUE;
     private long version;
     private long bytes;
 
-    RecentEntries(long groupBytes) { maxBytes = groupBytes + EXCESS_BYTES; }
+    RecentEntries(long groupBytes) {
+        maxBytes = groupBytes + EXCESS_BYTES;
+    }
 
-/** Forgets all entries. The next one follows this version. */
+    /** Forgets all entries. The next one follows this version. */
     void restartAfter(long last) {
         after = last;
         version = last;

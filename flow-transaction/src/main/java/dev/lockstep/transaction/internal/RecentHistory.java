@@ -11,7 +11,7 @@ import java.util.List;
  */
 final class RecentHistory {
     /** Large, so that the garbage collector does not copy it. */
-private static final int CHUNK_BYTES = 256 << 10;
+    private static final int CHUNK_BYTES = 256 << 10;
 
     @FunctionalInterface
     interface Target {

@@ -38,7 +38,7 @@ final class SourceLog implements AutoCloseable {
     }
 
     SourceLog(Path folder, long durableVersion, long groupBytes) {
-recent = new RecentEntries(groupBytes);
+        recent = new RecentEntries(groupBytes);
         files = new Journal(folder, FileKind.LOG);
         journal = JournalWriter.recover(files, durableVersion == 0 ? Journal.NONE : durableVersion);
         synced = Math.max(0, journal.last());

@@ -33,9 +33,9 @@ public final class Storage implements AutoCloseable {
 
     private static final int SWEEP_STEP_ENTRIES = 1 << 14;
     private static final long MAX_RECENT_HISTORY_BYTES = 12 << 20;
-private static final long MIN_GROUP_BYTES = 2 << 20;
-private static final long MAX_GROUP_BYTES = 8 << 20;
-private static final int NO_OWNER = Integer.MAX_VALUE;
+    private static final long MIN_GROUP_BYTES = 2 << 20;
+    private static final long MAX_GROUP_BYTES = 8 << 20;
+    private static final int NO_OWNER = Integer.MAX_VALUE;
     private static final long MAX_MEMTABLE_BYTES = 4L << 30;
 
     /** What a checkpoint covers: the tables up to a commit, and their history back to the horizon. */
@@ -54,7 +54,7 @@ private static final int NO_OWNER = Integer.MAX_VALUE;
 
     private final Path scratch;
     private final long pendingBytes;
-private final long groupBytes;
+    private final long groupBytes;
     private final RunStore store;
     private final VersionedTables tables;
     private final SourceLog log;
@@ -78,7 +78,7 @@ private final long groupBytes;
         // The store takes three quarters. The rest is for two transactions' pending writes and for one delta.
         pendingBytes = Math.min(memoryBytes / 12, MAX_MEMTABLE_BYTES);
         groupBytes = Math.max(MIN_GROUP_BYTES, Math.min(memoryBytes / 128, MAX_GROUP_BYTES));
-store = new RunStore(folder.resolve(STATE), Math.min(memoryBytes * 5 / 16, MAX_MEMTABLE_BYTES), background);
+        store = new RunStore(folder.resolve(STATE), Math.min(memoryBytes * 5 / 16, MAX_MEMTABLE_BYTES), background);
         tables = new VersionedTables(store, Math.min(memoryBytes / 32, MAX_RECENT_HISTORY_BYTES));
         Covered covered = Covered.decode(store.checkpointNote());
         lastCommit = covered.commit();
@@ -161,12 +161,14 @@ store = new RunStore(folder.resolve(STATE), Math.min(memoryBytes * 5 / 16, MAX_M
     }
 
     /**
- * Whether a backlog should be published now, without waiting for the source's flush. The larger a group is, the more changes
- * share the reading and the writing of each key's state.
- */
-public boolean isGroupFull() { return unsyncedBytes() >= groupBytes; }
+     * Whether a backlog should be published now, without waiting for the source's flush. The larger a group is, the more changes
+     * share the reading and the writing of each key's state.
+     */
+    public boolean isGroupFull() {
+        return unsyncedBytes() >= groupBytes;
+    }
 
-public long unsyncedBytes() {
+    public long unsyncedBytes() {
         return log.appendedBytes() - logBytesAtSync;
     }
 
@@ -234,9 +236,11 @@ public long unsyncedBytes() {
         log.seal();
     }
 
-    public boolean wantsHistoryForgotten() { return tables.wantsSweep(); }
+    public boolean wantsHistoryForgotten() {
+        return tables.wantsSweep();
+    }
 
-public boolean wantsTablesFlushed() {
+    public boolean wantsTablesFlushed() {
         return store.wantsOrderedFlushed();
     }
 
@@ -248,7 +252,7 @@ public boolean wantsTablesFlushed() {
 
     /**
      * Sweeps a bounded part of the old row versions, so that most never reach the store. Nobody may read the tables before
- * {@code oldestNeeded} again. {@link
+     * {@code oldestNeeded} again. {@link
      * #sweepSome} takes the rest.
      */
     public void forgetHistoryBefore(long oldestNeeded) {

@@ -26,15 +26,15 @@ final class VersionedTables {
     private static final byte[] DELETED = {};
 
     private final KeyValueStore store;
-private final long recentBudget;
-private final RecentHistory recent = new RecentHistory();
+    private final long recentBudget;
+    private final RecentHistory recent = new RecentHistory();
     /** Where the next sweep starts, so that it need not pass the tombstones of the last. */
     private byte[] sweepFrom = HISTORY;
 
     private long writesSinceSweep;
 
     VersionedTables(KeyValueStore store, long recentBudget) {
-this.recentBudget = recentBudget;
+        this.recentBudget = recentBudget;
         this.store = store;
     }
 
@@ -58,24 +58,31 @@ this.recentBudget = recentBudget;
     void write(long version, byte[] address, byte @Nullable [] latest, @Nullable StoredRow row) {
         if (latest != null) {
             recent.add(version, address, row == null, latest);
-if (recent.bytes() > recentBudget) { recent.drainTo(this::storeOld); } }
+            if (recent.bytes() > recentBudget) {
+                recent.drainTo(this::storeOld);
+            }
+        }
         store.put(address, row == null ? ByteSink.prefixed(version, DELETED) : row.stamped(version));
     }
 
     private void storeOld(long replacedAt, byte[] address, boolean byDeletion, byte[] old) {
-store.put(historyKey(replacedAt, address, byDeletion), old);
-writesSinceSweep++;
-}
+        store.put(historyKey(replacedAt, address, byDeletion), old);
+        writesSinceSweep++;
+    }
 
-/** Makes the store hold all that a reader at a version needs. No cursor of the store may be open. */
-private void storeHistoryFor(long version) {
-if (recent.reachesPast(version)) { recent.drainTo(this::storeOld); }
-}
+    /** Makes the store hold all that a reader at a version needs. No cursor of the store may be open. */
+    private void storeHistoryFor(long version) {
+        if (recent.reachesPast(version)) {
+            recent.drainTo(this::storeOld);
+        }
+    }
 
-/** Whether a sweep now would spare much of the history its way into the store. */
-boolean wantsSweep() { return recent.bytes() > recentBudget / 2; }
+    /** Whether a sweep now would spare much of the history its way into the store. */
+    boolean wantsSweep() {
+        return recent.bytes() > recentBudget / 2;
+    }
 
-void replay(long version, TableKey place, Change change) {
+    void replay(long version, TableKey place, Change change) {
         byte[] address = TableKey.address(place.table(), place.key());
         byte[] latest = latest(address);
         write(
@@ -97,7 +104,7 @@ void replay(long version, TableKey place, Change change) {
             @Override
             public Cursor scan(KeyRange range) {
                 storeHistoryFor(version.getAsLong());
-Cursor latest = store.scan(range);
+                Cursor latest = store.scan(range);
                 return () -> nextAt(latest, version.getAsLong());
             }
         };
@@ -120,7 +127,9 @@ Cursor latest = store.scan(range);
 
     private byte @Nullable [] stampedAt(byte[] address, byte @Nullable [] latest, long version) {
         byte[] stamped = latest;
-        while (stamped != null && versionOf(stamped) > version) { storeHistoryFor(version); stamped = store.get(historyKey(versionOf(stamped), address, valueOf(stamped) == null));
+        while (stamped != null && versionOf(stamped) > version) {
+            storeHistoryFor(version);
+            stamped = store.get(historyKey(versionOf(stamped), address, valueOf(stamped) == null));
         }
         return stamped;
     }
@@ -134,9 +143,13 @@ Cursor latest = store.scan(range);
 
     /** Forgets some of what only versions before the horizon could see, and says whether more is left. */
     boolean sweep(long horizon, long maxEntries) {
-recent.drainTo((replacedAt, address, byDeletion, old) -> {
-if (replacedAt > horizon) { storeOld(replacedAt, address, byDeletion, old); } else if (byDeletion) { forgetDeletion(address, replacedAt); }
-});
+        recent.drainTo((replacedAt, address, byDeletion, old) -> {
+            if (replacedAt > horizon) {
+                storeOld(replacedAt, address, byDeletion, old);
+            } else if (byDeletion) {
+                forgetDeletion(address, replacedAt);
+            }
+        });
         byte[] end = historyKey(horizon + 1, new byte[0], false);
         Iterator<byte[]> old = new BatchedIterator<>(store, new KeyRange(sweepFrom, end, false), Entry::key);
         for (long swept = 0; swept < maxEntries && old.hasNext(); swept++) {

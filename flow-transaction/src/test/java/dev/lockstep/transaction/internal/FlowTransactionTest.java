@@ -1,6 +1,5 @@
 package dev.lockstep.transaction.internal;
 
-import dev.lockstep.format.internal.row.ByteSource;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lockstep.format.internal.delta.Change;
 import dev.lockstep.format.internal.delta.Commit;
 import dev.lockstep.format.internal.delta.VersionedChanges;
+import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.transaction.internal.kv.Entry;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -168,86 +168,102 @@ class FlowTransactionTest {
     }
 
     @Test
-void historyThatNobodyHasReadYetSurvivesSweepsAndCheckpoints() {
-Random random = new Random(2);
-List<TreeMap<String, String>> history = new ArrayList<>(List.of(new TreeMap<>()));
-int horizon = 0;
-for (int version = 1; version <= 3000; version++) {
-String key = "k" + random.nextInt(6);
-String write = key + "=" + (random.nextInt(3) == 0 ? "" : version + "x".repeat(random.nextInt(900)));
-commitVersion(write);
-history.add(new TreeMap<>(history.get(version - 1)));
-history.get(version).compute(key, (unused, old) -> write.endsWith("=") ? null : write);
-if (random.nextInt(150) == 0) {
-horizon = Math.max(horizon, version - random.nextInt(60));
-storage.forgetHistoryBefore(horizon);
-}
-if (random.nextInt(400) == 0) {
-storage.checkpoint(horizon, new LiveNamespaces(Set.of(TABLE), Set.of()));
-close();
-open();
-}
-if (random.nextInt(60) == 0) {
-int old = horizon + random.nextInt(version - horizon + 1);
-try (FlowTransaction transaction = storage.begin(old)) {
-if (random.nextBoolean()) {
-StoredRow row = transaction.source(TABLE).get(bytes(key));
-assertThat(row == null ? null : key + "=" + text(row.row())).isEqualTo(history.get(old).get(key));
-} else {
-assertThat(rows(transaction.source(TABLE).all())).containsExactlyElementsOf(history.get(old).values());
-}
-}
-}
-}
-}
+    void historyThatNobodyHasReadYetSurvivesSweepsAndCheckpoints() {
+        Random random = new Random(2);
+        List<TreeMap<String, String>> history = new ArrayList<>(List.of(new TreeMap<>()));
+        int horizon = 0;
+        for (int version = 1; version <= 3000; version++) {
+            String key = "k" + random.nextInt(6);
+            String write = key + "=" + (random.nextInt(3) == 0 ? "" : version + "x".repeat(random.nextInt(900)));
+            commitVersion(write);
+            history.add(new TreeMap<>(history.get(version - 1)));
+            history.get(version).compute(key, (unused, old) -> write.endsWith("=") ? null : write);
+            if (random.nextInt(150) == 0) {
+                horizon = Math.max(horizon, version - random.nextInt(60));
+                storage.forgetHistoryBefore(horizon);
+            }
+            if (random.nextInt(400) == 0) {
+                storage.checkpoint(horizon, new LiveNamespaces(Set.of(TABLE), Set.of()));
+                close();
+                open();
+            }
+            if (random.nextInt(60) == 0) {
+                int old = horizon + random.nextInt(version - horizon + 1);
+                try (FlowTransaction transaction = storage.begin(old)) {
+                    if (random.nextBoolean()) {
+                        StoredRow row = transaction.source(TABLE).get(bytes(key));
+                        assertThat(row == null ? null : key + "=" + text(row.row()))
+                                .isEqualTo(history.get(old).get(key));
+                    } else {
+                        assertThat(rows(transaction.source(TABLE).all()))
+                                .containsExactlyElementsOf(history.get(old).values());
+                    }
+                }
+            }
+        }
+    }
 
-@Test
-void additionsToCountsAreReadCommittedAndDiscardedLikeOtherWrites() {
-Random random = new Random(3);
-Map<String, Long> committed = new TreeMap<>();
-for (int round = 0; round < 60; round++) {
-Map<String, Long> pending = new TreeMap<>(committed);
-try (FlowTransaction transaction = storage.begin(VIEW, 0)) {
-for (int left = random.nextInt(2000); left > 0; left--) {
-int node = random.nextInt(2);
-String partition = "p" + (10 + random.nextInt(30));
-String suffix = "s" + random.nextInt(6);
-long amount = pending.containsKey(node + partition + suffix) && random.nextBoolean() ? -1 : 1;
-transaction.state(node).add(bytes(partition), bytes(suffix), amount);
-pending.merge(node + partition + suffix, amount, (old, more) -> old + more == 0 ? null : old + more);
-if (random.nextInt(500) == 0) { assertThat(counts(transaction)).isEqualTo(pending); }
-}
-if (round % 4 > 0) { transaction.commit(); committed = pending; }
-}
-if (round % 10 == 0) {
-storage.checkpoint(0, new LiveNamespaces(Set.of(), Set.of(VIEW)));
-storage.awaitCheckpoint();
-}
-try (FlowTransaction transaction = storage.begin(VIEW, 0)) { assertThat(counts(transaction)).isEqualTo(committed); }
-}
-}
+    @Test
+    void additionsToCountsAreReadCommittedAndDiscardedLikeOtherWrites() {
+        Random random = new Random(3);
+        Map<String, Long> committed = new TreeMap<>();
+        for (int round = 0; round < 60; round++) {
+            Map<String, Long> pending = new TreeMap<>(committed);
+            try (FlowTransaction transaction = storage.begin(VIEW, 0)) {
+                for (int left = random.nextInt(2000); left > 0; left--) {
+                    int node = random.nextInt(2);
+                    String partition = "p" + (10 + random.nextInt(30));
+                    String suffix = "s" + random.nextInt(6);
+                    long amount = pending.containsKey(node + partition + suffix) && random.nextBoolean() ? -1 : 1;
+                    transaction.state(node).add(bytes(partition), bytes(suffix), amount);
+                    pending.merge(
+                            node + partition + suffix, amount, (old, more) -> old + more == 0 ? null : old + more);
+                    if (random.nextInt(500) == 0) {
+                        assertThat(counts(transaction)).isEqualTo(pending);
+                    }
+                }
+                if (round % 4 > 0) {
+                    transaction.commit();
+                    committed = pending;
+                }
+            }
+            if (round % 10 == 0) {
+                storage.checkpoint(0, new LiveNamespaces(Set.of(), Set.of(VIEW)));
+                storage.awaitCheckpoint();
+            }
+            try (FlowTransaction transaction = storage.begin(VIEW, 0)) {
+                assertThat(counts(transaction)).isEqualTo(committed);
+            }
+        }
+    }
 
-private static Map<String, Long> counts(FlowTransaction transaction) {
-Map<String, Long> counts = new TreeMap<>();
-for (int node = 0; node < 2; node++) {
-for (int partition = 10; partition < 40; partition++) {
-String place = node + "p" + partition;
-transaction.state(node).scan(bytes("p" + partition)).forEachRemaining(entry -> counts.put(place + text(entry.key()), new ByteSource(entry.value()).getUnsigned()));
-}
-}
-return counts;
-}
+    private static Map<String, Long> counts(FlowTransaction transaction) {
+        Map<String, Long> counts = new TreeMap<>();
+        for (int node = 0; node < 2; node++) {
+            for (int partition = 10; partition < 40; partition++) {
+                String place = node + "p" + partition;
+                transaction
+                        .state(node)
+                        .scan(bytes("p" + partition))
+                        .forEachRemaining(entry ->
+                                counts.put(place + text(entry.key()), new ByteSource(entry.value()).getUnsigned()));
+            }
+        }
+        return counts;
+    }
 
-@Test
-void aCountThatOverflowsFailsItsAdditionAndNotTheCommit() {
-try (FlowTransaction transaction = storage.begin(VIEW, 0)) {
-transaction.state(NODE).add(GROUP, GROUP, 1L << 62);
-transaction.commit();
-assertThatThrownBy(() -> transaction.state(NODE).add(GROUP, GROUP, 1L << 62)).isInstanceOf(ArithmeticException.class);
-}
-}
+    @Test
+    void aCountThatOverflowsFailsItsAdditionAndNotTheCommit() {
+        try (FlowTransaction transaction = storage.begin(VIEW, 0)) {
+            transaction.state(NODE).add(GROUP, GROUP, 1L << 62);
+            transaction.commit();
+            assertThatThrownBy(() -> transaction.state(NODE).add(GROUP, GROUP, 1L << 62))
+                    .isInstanceOf(ArithmeticException.class);
+        }
+    }
 
-@Test void aLogThatLacksAPublishedVersionIsDamaged() {
+    @Test
+    void aLogThatLacksAPublishedVersionIsDamaged() {
         commitVersion("a=1");
         storage.sync();
         storage.close();

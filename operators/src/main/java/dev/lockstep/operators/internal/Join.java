@@ -1,14 +1,14 @@
 package dev.lockstep.operators.internal;
 
-import dev.lockstep.expressions.internal.collation.TextOrder;
-import dev.lockstep.operators.internal.stream.KeyLookahead;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.expressions.internal.block.BatchBuilder;
+import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowWriter;
+import dev.lockstep.operators.internal.stream.KeyLookahead;
 import dev.lockstep.operators.internal.stream.Operator;
 import dev.lockstep.operators.internal.stream.RowCursor;
 import dev.lockstep.operators.internal.stream.RowFilter;
@@ -39,7 +39,7 @@ final class Join implements Operator {
         final KeyLookahead keys;
         final int[] columnsThatRejectNull;
         final NodeState rows;
-        
+
         final boolean keepsUnmatched;
         final byte[] nulls;
 
@@ -48,21 +48,27 @@ final class Join implements Operator {
                 PlanNode plan,
                 List<JoinKey> keys,
                 ToIntFunction<JoinKey> column,
-                NodeState rows, NodeState otherRows, boolean keepsUnmatched) {
+                NodeState rows,
+                NodeState otherRows,
+                boolean keepsUnmatched) {
             this.input = new RowCursor(input);
-            this.keys = new KeyLookahead(this.input, keys.stream().mapToInt(column).toArray(), part -> TextOrder.CODE_POINT, otherRows::prefetchScans);
+            this.keys = new KeyLookahead(
+                    this.input,
+                    keys.stream().mapToInt(column).toArray(),
+                    part -> TextOrder.CODE_POINT,
+                    otherRows::prefetchScans);
             this.columnsThatRejectNull = keys.stream()
                     .filter(key -> !key.nullsMatch())
                     .mapToInt(column)
                     .toArray();
             this.rows = rows;
-            
+
             this.keepsUnmatched = keepsUnmatched;
             this.nulls = RowWriter.rowOf(Collections.nCopies(plan.types().size(), null));
         }
 
         void store(byte[] key, byte[] row, Counts counts) {
-            
+
             if (counts.copies == 0) {
                 rows.remove(key, row);
             } else {
@@ -109,13 +115,17 @@ final class Join implements Operator {
                 plan.left(),
                 plan.keys(),
                 JoinKey::left,
-                leftRows, rightRows, plan.kind().keepsLeft());
+                leftRows,
+                rightRows,
+                plan.kind().keepsLeft());
         this.right = new Side(
                 right,
                 plan.right(),
                 plan.keys(),
                 JoinKey::right,
-                rightRows, leftRows, plan.kind().keepsRight());
+                rightRows,
+                leftRows,
+                plan.kind().keepsRight());
         this.inputs = List.of(this.left.input, this.right.input);
         this.condition =
                 plan.condition().map(test -> new RowFilter(test, plan, faults)).orElse(null);
@@ -204,11 +214,11 @@ final class Join implements Operator {
                 pair(output, row, other.nulls, weight);
             }
             if (hasKey && own.keepsUnmatched) {
-long copies = own.rows.loadOrCreate(key, row, Counts::read, () -> Counts.NONE).copies;
-own.store(key, row, new Counts(Math.addExact(copies, weight), matches));
-} else if (hasKey) {
-own.rows.add(key, row, weight);
-}
+                long copies = own.rows.loadOrCreate(key, row, Counts::read, () -> Counts.NONE).copies;
+                own.store(key, row, new Counts(Math.addExact(copies, weight), matches));
+            } else if (hasKey) {
+                own.rows.add(key, row, weight);
+            }
         }
 
         private void pair(BatchBuilder target, byte[] ownCells, byte[] otherCells, long pairWeight) {

@@ -33,9 +33,9 @@ public record Commit(
     public static final Commit NONE = new Commit(0, DEFAULT_SOURCE, null, Instant.EPOCH, Instant.EPOCH, Map.of());
 
     /** Enough for one position in PostgreSQL's log. */
-private static final int USUAL_BYTES = 112;
+    private static final int USUAL_BYTES = 112;
 
-/** The commit of the next version. */
+    /** The commit of the next version. */
     public Commit next(String nextSource, @Nullable String nextTransaction, Instant nextTime, String position) {
         Map<String, String> next = Map.of(nextSource, position);
         if (positions.size() > (positions.containsKey(nextSource) ? 1 : 0)) {
@@ -53,7 +53,10 @@ private static final int USUAL_BYTES = 112;
     }
 
     public byte[] encode() {
-        ByteSink out = new ByteSink(USUAL_BYTES).putUnsigned(version).putString(shortened(source)).putOptionalString(transaction);
+        ByteSink out = new ByteSink(USUAL_BYTES)
+                .putUnsigned(version)
+                .putString(shortened(source))
+                .putOptionalString(transaction);
         out.putSigned(time.getEpochSecond()).putUnsigned(time.getNano());
         out.putList(
                 positions.entrySet(),

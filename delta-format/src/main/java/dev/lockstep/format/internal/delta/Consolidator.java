@@ -1,11 +1,9 @@
 package dev.lockstep.format.internal.delta;
 
-import org.jspecify.annotations.Nullable;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.FrameReader;
 import dev.lockstep.format.internal.file.FrameWriter;
-import dev.lockstep.format.internal.row.ByteKey;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.RowKeys;
 import dev.lockstep.format.internal.type.Schema;
@@ -18,18 +16,19 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Nets weighted rows into one paired, ordered delta. It cancels in a hash table, so only the survivors get a key and are
  * sorted. Past its budget it spills sorted runs, which it merges at the end.
  */
 public final class Consolidator implements AutoCloseable {
-    
+
     /** Most deltas have so few rows that hashing them would cost more than comparing them. */
     private static final int FEW = 12;
 
-/** After those, rows wait to be hashed so many at a time, so that their cache misses overlap. */
-private static final int MOST_WAITING = 64;
+    /** After those, rows wait to be hashed so many at a time, so that their cache misses overlap. */
+    private static final int MOST_WAITING = 64;
 
     private final boolean keyed;
     private final UnaryOperator<byte[]> keys;
@@ -38,12 +37,12 @@ private static final int MOST_WAITING = 64;
     private final List<WeightedRow.Sorted> runs = new ArrayList<>();
     private final Map<Path, FrameReader> spilled = new HashMap<>();
     private final byte[][] waitingRows = new byte[MOST_WAITING][];
-private final long[] waitingWeights = new long[MOST_WAITING];
-private int waiting;
-private long waitingBytes;
+    private final long[] waitingWeights = new long[MOST_WAITING];
+    private int waiting;
+    private long waitingBytes;
 
-/** Null while the rows are few. The waiting ones are then net, and all differ. */
-private @Nullable RowWeights weights;
+    /** Null while the rows are few. The waiting ones are then net, and all differ. */
+    private @Nullable RowWeights weights;
 
     /** Spills into the existing folder {@code scratch}. */
     public Consolidator(Schema schema, Path scratch, long budgetBytes) {
@@ -58,23 +57,28 @@ private @Nullable RowWeights weights;
     }
 
     public void add(byte[] row, long weight) {
-for (int i = 0; weights == null && i < waiting; i++) {
-if (Arrays.equals(waitingRows[i], row)) { waitingWeights[i] = Math.addExact(waitingWeights[i], weight); return; }
-}
-waitingRows[waiting] = row;
-waitingWeights[waiting++] = weight;
-waitingBytes += row.length;
-if (waiting == (weights == null ? FEW : MOST_WAITING) || waitingBytes > budgetBytes / 16) {
-if (hashWaiting().bytes() > budgetBytes) { spill(); }
-}
-}
+        for (int i = 0; weights == null && i < waiting; i++) {
+            if (Arrays.equals(waitingRows[i], row)) {
+                waitingWeights[i] = Math.addExact(waitingWeights[i], weight);
+                return;
+            }
+        }
+        waitingRows[waiting] = row;
+        waitingWeights[waiting++] = weight;
+        waitingBytes += row.length;
+        if (waiting == (weights == null ? FEW : MOST_WAITING) || waitingBytes > budgetBytes / 16) {
+            if (hashWaiting().bytes() > budgetBytes) {
+                spill();
+            }
+        }
+    }
 
-private RowWeights hashWaiting() {
-weights = weights == null ? new RowWeights() : weights;
-weights.addAll(waitingRows, waitingWeights, waiting);
-forgetWaiting();
-return weights;
-}
+    private RowWeights hashWaiting() {
+        weights = weights == null ? new RowWeights() : weights;
+        weights.addAll(waitingRows, waitingWeights, waiting);
+        forgetWaiting();
+        return weights;
+    }
 
     public void add(Change change) {
         if (change.before() != null) {
@@ -106,10 +110,14 @@ return weights;
 
     private WeightedRow.Sorted takeSorted() {
         List<WeightedRow> rows = new ArrayList<>(weights == null ? waiting : weights.size() + waiting);
-if (weights != null) { hashWaiting().forEach((row, net) -> rows.add(new WeightedRow(keys.apply(row), row, net))); }
-for (int i = 0; i < waiting; i++) {
-if (waitingWeights[i] != 0) { rows.add(new WeightedRow(keys.apply(waitingRows[i]), waitingRows[i], waitingWeights[i])); }
-}
+        if (weights != null) {
+            hashWaiting().forEach((row, net) -> rows.add(new WeightedRow(keys.apply(row), row, net)));
+        }
+        for (int i = 0; i < waiting; i++) {
+            if (waitingWeights[i] != 0) {
+                rows.add(new WeightedRow(keys.apply(waitingRows[i]), waitingRows[i], waitingWeights[i]));
+            }
+        }
         rows.sort(WeightedRow.ORDER);
         forgetWeights();
         Iterator<WeightedRow> sorted = rows.iterator();
@@ -117,9 +125,15 @@ if (waitingWeights[i] != 0) { rows.add(new WeightedRow(keys.apply(waitingRows[i]
     }
 
     private void forgetWeights() {
-        weights = null; forgetWaiting(); }
+        weights = null;
+        forgetWaiting();
+    }
 
-private void forgetWaiting() { Arrays.fill(waitingRows, 0, waiting, null); waiting = 0; waitingBytes = 0; }
+    private void forgetWaiting() {
+        Arrays.fill(waitingRows, 0, waiting, null);
+        waiting = 0;
+        waitingBytes = 0;
+    }
 
     private void spill() {
         Path path = Disk.attempt(scratch, () -> Files.createTempFile(scratch, "lockstep", ".scratch"));

@@ -12,8 +12,8 @@ final class RowWeights implements HashIndex.Entries {
     private static final int FIRST_CAPACITY = 16;
     private static final int NONE = -1;
 
-/** With the key that a row gets when it is sorted. */
-private static final int OVERHEAD_BYTES = 160;
+    /** With the key that a row gets when it is sorted. */
+    private static final int OVERHEAD_BYTES = 160;
 
     private final HashIndex byRow = new HashIndex(this);
     private byte[] @Nullable [] rows = new byte[FIRST_CAPACITY][];
@@ -22,22 +22,28 @@ private static final int OVERHEAD_BYTES = 160;
     private long[] weights = new long[FIRST_CAPACITY];
 
     private long bytes;
-private int used;
+    private int used;
     private int firstFree = NONE;
 
     /** Adds to the weights of some rows. */
-void addAll(byte[][] more, long[] moreWeights, int count) {
-int[] hashes = new int[count];
-for (int i = 0; i < count; i++) { hashes[i] = HashIndex.hash(more[i]); }
-byRow.prefetch(hashes);
+    void addAll(byte[][] more, long[] moreWeights, int count) {
+        int[] hashes = new int[count];
+        for (int i = 0; i < count; i++) {
+            hashes[i] = HashIndex.hash(more[i]);
+        }
+        byRow.prefetch(hashes);
 
-for (int i = 0; i < count; i++) { bytes += add(more[i], hashes[i], moreWeights[i]) * ((long) more[i].length + OVERHEAD_BYTES); }
-}
+        for (int i = 0; i < count; i++) {
+            bytes += add(more[i], hashes[i], moreWeights[i]) * ((long) more[i].length + OVERHEAD_BYTES);
+        }
+    }
 
-/** Tells by how much the number of rows has changed. */
-private int add(byte[] row, int hash, long weight) {
+    /** Tells by how much the number of rows has changed. */
+    private int add(byte[] row, int hash, long weight) {
         int place = (int) byRow.find(row, row.length, hash);
-        if (weight == 0) { return 0; } else if (place == HashIndex.NOWHERE) {
+        if (weight == 0) {
+            return 0;
+        } else if (place == HashIndex.NOWHERE) {
             place = takePlace();
             rows[place] = row;
             weights[place] = weight;
@@ -69,9 +75,11 @@ private int add(byte[] row, int hash, long weight) {
     }
 
     /** About how much memory the rows take. */
-long bytes() { return bytes; }
+    long bytes() {
+        return bytes;
+    }
 
-int size() {
+    int size() {
         return byRow.size();
     }
 
@@ -92,6 +100,6 @@ int size() {
     @Override
     public int touch(long address) {
         byte[] row = requireNonNull(rows[(int) address]);
-return row.length == 0 ? 0 : row[row.length - 1];
+        return row.length == 0 ? 0 : row[row.length - 1];
     }
 }

@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 final class WeightedRow {
     /** Orders by key, and rows with equal keys, such as 2.5 and 2.50, by their bytes. */
     static final Comparator<WeightedRow> ORDER = (a, b) -> {
-if (a.head != b.head) { return Long.compare(a.head, b.head); }
+        if (a.head != b.head) {
+            return Long.compare(a.head, b.head);
+        }
         int byKey = Arrays.compareUnsigned(a.key, b.key);
         return byKey != 0 ? byKey : Arrays.compareUnsigned(a.row, b.row);
     };
@@ -18,14 +20,14 @@ if (a.head != b.head) { return Long.compare(a.head, b.head); }
     final byte[] row;
     final long weight;
 
-/** The start of the key, which settles most comparisons. */
-private final long head;
+    /** The start of the key, which settles most comparisons. */
+    private final long head;
 
     WeightedRow(byte[] key, byte[] row, long weight) {
         this.key = key;
         this.row = row;
         this.weight = weight;
-this.head = KeyWriter.head(key, 0, key.length);
+        this.head = KeyWriter.head(key, 0, key.length);
     }
 
     /** Rows in {@link #ORDER}, each once. */

@@ -18,11 +18,15 @@ public final class ByteSink {
     private static final int MAX_VARINT_BYTES = 10;
 
     private byte[] bytes;
-private int size;
+    private int size;
 
-public ByteSink() { this(64); }
+    public ByteSink() {
+        this(64);
+    }
 
-public ByteSink(int capacity) { bytes = new byte[capacity]; }
+    public ByteSink(int capacity) {
+        bytes = new byte[capacity];
+    }
 
     public ByteSink putByte(int value) {
         reserve(1);

@@ -68,7 +68,9 @@ public final class HashIndex {
         } else {
             int last = to - Long.BYTES;
             for (int at = from; at < to; at += 2 * Long.BYTES) {
-                hash = fold(wordAt(bytes, Math.min(at, last)) ^ WORD_SEED, wordAt(bytes, Math.min(at + Long.BYTES, last)) ^ hash);
+                hash = fold(
+                        wordAt(bytes, Math.min(at, last)) ^ WORD_SEED,
+                        wordAt(bytes, Math.min(at + Long.BYTES, last)) ^ hash);
             }
         }
         return (int) (fold(hash, GOLDEN_RATIO) >>> ADDRESS_BITS) | 1;

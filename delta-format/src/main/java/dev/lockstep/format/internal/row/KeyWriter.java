@@ -1,18 +1,18 @@
 package dev.lockstep.format.internal.row;
 
-import org.jspecify.annotations.Nullable;
-import java.nio.ByteOrder;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.internal.type.ArrayValues;
 import dev.lockstep.format.internal.type.Characters;
 import dev.lockstep.format.internal.type.Interval;
 import dev.lockstep.format.internal.type.Layout;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds keys whose unsigned byte order is SQL's ascending order, nulls first. Values that SQL calls equal, such as 2.5
@@ -35,7 +35,7 @@ public final class KeyWriter {
 
     private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
-private final ByteSink out = new ByteSink();
+    private final ByteSink out = new ByteSink();
     private final UnaryOperator<byte[]> textKey;
 
     public KeyWriter() {
@@ -54,15 +54,19 @@ private final ByteSink out = new ByteSink();
     }
 
     /** Up to eight bytes of a key, padded with zeros, as a number that orders as they do. */
-public static long head(byte[] bytes, int from, int to) {
-long head = 0;
-if (to - from >= Long.BYTES) { head = (long) WORD.get(bytes, from); } else {
-for (int i = from; i < to; i++) { head |= (bytes[i] & 0xFFL) << (Long.SIZE - Byte.SIZE * (i - from + 1)); }
-}
-return head ^ Long.MIN_VALUE;
-}
+    public static long head(byte[] bytes, int from, int to) {
+        long head = 0;
+        if (to - from >= Long.BYTES) {
+            head = (long) WORD.get(bytes, from);
+        } else {
+            for (int i = from; i < to; i++) {
+                head |= (bytes[i] & 0xFFL) << (Long.SIZE - Byte.SIZE * (i - from + 1));
+            }
+        }
+        return head ^ Long.MIN_VALUE;
+    }
 
-public void putNull() {
+    public void putNull() {
         out.putByte(NULL);
     }
 
@@ -85,10 +89,13 @@ public void putNull() {
     }
 
     private void putBytes(byte[] value, int from, int to) {
-        out.putByte(PRESENT); int plainFrom = from;
-int i = from;
-while (i <= to - Long.BYTES && !hasByteToEscape((long) WORD.get(value, i))) { i += Long.BYTES; }
-for (; i < to; i++) {
+        out.putByte(PRESENT);
+        int plainFrom = from;
+        int i = from;
+        while (i <= to - Long.BYTES && !hasByteToEscape((long) WORD.get(value, i))) {
+            i += Long.BYTES;
+        }
+        for (; i < to; i++) {
             if ((value[i] & 0xFE) == 0) {
                 out.putRaw(value, plainFrom, i - plainFrom).putByte(1).putByte(value[i] + 1);
                 plainFrom = i + 1;
@@ -98,9 +105,11 @@ for (; i < to; i++) {
     }
 
     /** Whether one of eight bytes is less than 2, by the borrow that a subtraction then takes. */
-private static boolean hasByteToEscape(long word) { return ((word - 0x0202020202020202L) & ~word & 0x8080808080808080L) != 0; }
+    private static boolean hasByteToEscape(long word) {
+        return ((word - 0x0202020202020202L) & ~word & 0x8080808080808080L) != 0;
+    }
 
-public void putDecimal(long unscaled, int scale) {
+    public void putDecimal(long unscaled, int scale) {
         // Math.abs leaves Long.MIN_VALUE as it is, which is right when read as unsigned.
         putDigits(Long.signum(unscaled), Long.toUnsignedString(unscaled < 0 ? -unscaled : unscaled), scale);
     }
@@ -191,13 +200,15 @@ public void putDecimal(long unscaled, int scale) {
     }
 
     /** Like {@link #finish}, but gives another array if that has the same bytes. */
-public byte[] finishOrReuse(byte @Nullable [] other) {
-if (other == null || !Arrays.equals(out.array(), 0, out.size(), other, 0, other.length)) { return finish(); }
-out.truncate(0);
-return other;
-}
+    public byte[] finishOrReuse(byte @Nullable [] other) {
+        if (other == null || !Arrays.equals(out.array(), 0, out.size(), other, 0, other.length)) {
+            return finish();
+        }
+        out.truncate(0);
+        return other;
+    }
 
-/** Gives the key and starts the next. */
+    /** Gives the key and starts the next. */
     public byte[] finish() {
         return out.take();
     }

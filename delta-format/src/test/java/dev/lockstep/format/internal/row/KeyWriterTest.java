@@ -1,11 +1,11 @@
 package dev.lockstep.format.internal.row;
 
-import java.util.HexFormat;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -42,21 +42,23 @@ class KeyWriterTest {
     }
 
     @Test
-void aByteIsEscapedWhereverItStandsInALongValue() {
-for (int at = 0; at < 20; at++) {
-for (int value = 0; value < 256; value++) {
-byte[] bytes = new byte[20];
-Arrays.fill(bytes, (byte) 0x82);
-bytes[at] = (byte) value;
-KeyWriter key = new KeyWriter();
-key.putBytes(bytes);
-String cell = value < 2 ? "010" + (value + 1) : HexFormat.of().toHexDigits((byte) value);
-assertThat(HexFormat.of().formatHex(key.finish())).isEqualTo("01" + "82".repeat(at) + cell + "82".repeat(19 - at) + "00");
-}
-}
-}
+    void aByteIsEscapedWhereverItStandsInALongValue() {
+        for (int at = 0; at < 20; at++) {
+            for (int value = 0; value < 256; value++) {
+                byte[] bytes = new byte[20];
+                Arrays.fill(bytes, (byte) 0x82);
+                bytes[at] = (byte) value;
+                KeyWriter key = new KeyWriter();
+                key.putBytes(bytes);
+                String cell = value < 2 ? "010" + (value + 1) : HexFormat.of().toHexDigits((byte) value);
+                assertThat(HexFormat.of().formatHex(key.finish()))
+                        .isEqualTo("01" + "82".repeat(at) + cell + "82".repeat(19 - at) + "00");
+            }
+        }
+    }
 
-@Test void nullComesFirstAndNanLast() {
+    @Test
+    void nullComesFirstAndNanLast() {
         List<Double> floats = List.of(
                 Double.NEGATIVE_INFINITY, -1.5, -Double.MIN_VALUE, 0.0, 2.0, Double.POSITIVE_INFINITY, Double.NaN);
         List<Number> numerics = List.of(

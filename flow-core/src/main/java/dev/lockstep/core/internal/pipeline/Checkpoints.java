@@ -76,7 +76,10 @@ public final class Checkpoints {
         if (isDue()) {
             start();
         } else if (store.storage().wantsTablesFlushed()) {
-            store.storage().flushTables(oldestNeeded()); } else if (store.storage().wantsHistoryForgotten()) { store.storage().forgetHistoryBefore(oldestNeeded()); }
+            store.storage().flushTables(oldestNeeded());
+        } else if (store.storage().wantsHistoryForgotten()) {
+            store.storage().forgetHistoryBefore(oldestNeeded());
+        }
     }
 
     public boolean isDue() {

@@ -17,7 +17,6 @@ import dev.lockstep.transaction.internal.Storage;
  * way as one group, so that a backlog shares one fsync and one pass through the operators.
  */
 public final class Pipeline {
-    
 
     private final Storage storage;
     private final CommitIndex commits;

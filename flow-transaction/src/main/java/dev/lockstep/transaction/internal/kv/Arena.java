@@ -1,10 +1,7 @@
 package dev.lockstep.transaction.internal.kv;
 
-import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.HashIndex;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import dev.lockstep.format.internal.row.KeyWriter;
 import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
@@ -16,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Arena implements HashIndex.Entries {
     /** An address is a page number and an offset. A {@link HashIndex} then reaches 64 GB, far more than a memtable is given. */
-private static final int OFFSET_BITS = 18;
-    
+    private static final int OFFSET_BITS = 18;
+
     private static final int ROOM = Integer.BYTES;
     private static final int VALUE_LENGTH = 2 * Integer.BYTES;
     private static final int LINK = 3 * Integer.BYTES;
@@ -25,8 +22,8 @@ private static final int OFFSET_BITS = 18;
     private static final int TOMBSTONE_LENGTH = -1;
     private static final int DEAD_LENGTH = -2;
     private static final int CACHE_LINE_BYTES = 64;
-private static final int PREFETCHED_ENTRIES = 256;
-private static final int FIRST_PAGE_BYTES = 4 << 10;
+    private static final int PREFETCHED_ENTRIES = 256;
+    private static final int FIRST_PAGE_BYTES = 4 << 10;
     private static final int FULL_PAGE_BYTES = 1 << OFFSET_BITS;
 
     private byte[][] pages = {new byte[FIRST_PAGE_BYTES]};
@@ -35,9 +32,9 @@ private static final int FIRST_PAGE_BYTES = 4 << 10;
     private long bytes;
     private long liveEntries;
 
-/** Keeps the compiler from dropping the loads of {@link #prefetch}. */
-@SuppressWarnings("UnusedVariable")
-private int touched;
+    /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
+    @SuppressWarnings("UnusedVariable")
+    private int touched;
 
     /** Adds an entry under the start of a key, and gives its address. */
     long add(byte[] key, int keyLength, byte[] value) {
@@ -98,25 +95,29 @@ private int touched;
     }
 
     /** The entries at some addresses, which it prefetches. */
-Cursor entriesAt(long[] addresses) {
-return new Cursor() {
-private int taken;
+    Cursor entriesAt(long[] addresses) {
+        return new Cursor() {
+            private int taken;
 
-@Override
-public @Nullable Entry next() {
-if (taken % PREFETCHED_ENTRIES == 0) { prefetch(addresses, taken, Math.min(taken + PREFETCHED_ENTRIES, addresses.length)); }
-return taken == addresses.length ? null : entry(addresses[taken++]);
-}
-};
-}
+            @Override
+            public @Nullable Entry next() {
+                if (taken % PREFETCHED_ENTRIES == 0) {
+                    prefetch(addresses, taken, Math.min(taken + PREFETCHED_ENTRIES, addresses.length));
+                }
+                return taken == addresses.length ? null : entry(addresses[taken++]);
+            }
+        };
+    }
 
-void prefetch(long[] addresses, int from, int to) {
-int sum = 0;
-for (int i = from; i < to; i++) { sum += touch(addresses[i]); }
-touched = sum;
-}
+    void prefetch(long[] addresses, int from, int to) {
+        int sum = 0;
+        for (int i = from; i < to; i++) {
+            sum += touch(addresses[i]);
+        }
+        touched = sum;
+    }
 
-/** The live entries of the pages that are there now. */
+    /** The live entries of the pages that are there now. */
     Cursor inOrderOfWriting() {
         int last = lastPage;
         return new Cursor() {
@@ -183,19 +184,20 @@ touched = sum;
                 keyEnd(otherPage, offset(other)));
     }
 
-    @Override public boolean hasKey(long address, byte[] key, int keyLength) {
+    @Override
+    public boolean hasKey(long address, byte[] key, int keyLength) {
         byte[] page = page(address);
         int at = offset(address);
         return Arrays.equals(page, at + KEY, keyEnd(page, at), key, 0, keyLength);
     }
 
     @Override
-public int touch(long address) {
-byte[] page = page(address);
-return page[offset(address)] + page[Math.min(offset(address) + CACHE_LINE_BYTES, page.length - 1)];
-}
+    public int touch(long address) {
+        byte[] page = page(address);
+        return page[offset(address)] + page[Math.min(offset(address) + CACHE_LINE_BYTES, page.length - 1)];
+    }
 
-/** How many leading bytes the key at an address has in common with another. */
+    /** How many leading bytes the key at an address has in common with another. */
     int sharedLength(long address, byte[] other) {
         byte[] page = page(address);
         int at = offset(address);
@@ -207,8 +209,6 @@ return page[offset(address)] + page[Math.min(offset(address) + CACHE_LINE_BYTES,
         byte[] page = page(address);
         return KeyWriter.head(page, offset(address) + KEY + skipped, keyEnd(page, offset(address)));
     }
-
-    
 
     int keyLength(long address) {
         return getInt(page(address), offset(address));

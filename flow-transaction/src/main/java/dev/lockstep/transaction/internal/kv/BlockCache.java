@@ -1,11 +1,11 @@
 package dev.lockstep.transaction.internal.kv;
 
 import static dev.lockstep.format.internal.row.HashIndex.NOWHERE;
-import dev.lockstep.format.internal.row.HashIndex;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.row.HashIndex;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -23,28 +23,35 @@ final class BlockCache implements HashIndex.Entries, AutoCloseable {
     private static final int INDEX_BYTES_PER_BLOCK = 3 * Integer.BYTES;
 
     /** How many blocks a scan passes for the cost of one lookup in the file. */
-private static final int SCANNED_BLOCKS_PER_READ = 4;
+    private static final int SCANNED_BLOCKS_PER_READ = 4;
 
-private static final int READS_OF_A_HOT_BLOCK = 3;
+    private static final int READS_OF_A_HOT_BLOCK = 3;
 
-/** An entry's address is the number of its block and its offset there. */
+    /** An entry's address is the number of its block and its offset there. */
     private static final int OFFSET_BITS = Integer.SIZE - Integer.numberOfLeadingZeros(RunBlock.MAX_BYTES);
 
     /** The memory that the caches of one store's runs share. */
     static final class Budget {
         private final long capacity;
-private long freeBytes;
-private boolean holdsAllRuns;
+        private long freeBytes;
+        private boolean holdsAllRuns;
 
-Budget(long bytes) { capacity = bytes; freeBytes = bytes; }
+        Budget(long bytes) {
+            capacity = bytes;
+            freeBytes = bytes;
+        }
 
-void shareAmong(long bytesOfAllRuns) { holdsAllRuns = 2 * bytesOfAllRuns <= capacity; }
+        void shareAmong(long bytesOfAllRuns) {
+            holdsAllRuns = 2 * bytesOfAllRuns <= capacity;
+        }
 
-/**
- * After how many reads of its file a run gets a cache. Making one scans the run, so it waits at least until the reads have cost
- * about as much. In a larger store, a block is kept only where it is likely to be read again.
- */
-long readsBeforeCache(long blocks) { return 1 + (holdsAllRuns ? blocks / SCANNED_BLOCKS_PER_READ : blocks * READS_OF_A_HOT_BLOCK); }
+        /**
+         * After how many reads of its file a run gets a cache. Making one scans the run, so it waits at least until the reads have cost
+         * about as much. In a larger store, a block is kept only where it is likely to be read again.
+         */
+        long readsBeforeCache(long blocks) {
+            return 1 + (holdsAllRuns ? blocks / SCANNED_BLOCKS_PER_READ : blocks * READS_OF_A_HOT_BLOCK);
+        }
 
         boolean has(long bytes) {
             return bytes <= freeBytes;
@@ -175,7 +182,8 @@ long readsBeforeCache(long blocks) { return 1 + (holdsAllRuns ? blocks / SCANNED
         contents[number] = block.bytes();
         int[] hashes = new int[block.size()];
         for (int index = 0; index < hashes.length; index++) {
-            int length = in.wrap(block.bytes(), block.offset(index), block.bytes().length).getCount();
+            int length = in.wrap(block.bytes(), block.offset(index), block.bytes().length)
+                    .getCount();
             hashes[index] = HashIndex.hash(block.bytes(), in.position(), in.position() + length);
         }
         for (int index = 0; index < hashes.length; index++) {

@@ -1,19 +1,19 @@
 package dev.lockstep.transaction.internal.kv;
 
-import java.util.Arrays;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.apache.commons.codec.digest.MurmurHash3;
 
 /** Tells that a run lacks a key or partition. One hash serves all runs, and a probe touches one word. */
 final class BloomFilter {
     private static final int ENTRIES_PER_WORD = 4;
-    
+
     private static final int MAX_WORDS = 1 << 26;
 
     private final long[] words;
     private final long[] queued = new long[64];
     private int queuedCount;
-private byte[] previous = {};
+    private byte[] previous = {};
 
     BloomFilter(long entries) {
         words = new long[(int) Math.min(entries / ENTRIES_PER_WORD + 1, MAX_WORDS)];
@@ -31,9 +31,12 @@ private byte[] previous = {};
     /** Adds a key, and its partition if it has one. */
     void add(byte[] key) {
         int partitionEnd = Keys.partitionEnd(key);
-        boolean isNew = partitionEnd > previous.length || !Arrays.equals(key, 0, partitionEnd, previous, 0, partitionEnd);
-if (isNew && partitionEnd < key.length) { queue(hash(key, partitionEnd)); }
-previous = key;
+        boolean isNew =
+                partitionEnd > previous.length || !Arrays.equals(key, 0, partitionEnd, previous, 0, partitionEnd);
+        if (isNew && partitionEnd < key.length) {
+            queue(hash(key, partitionEnd));
+        }
+        previous = key;
         queue(hash(key, key.length));
     }
 
@@ -49,36 +52,47 @@ previous = key;
     }
 
     private void setQueuedBits() {
-        for (int i = 0; i < queuedCount; i++) { words[word(queued[i])] |= bits(queued[i]); }
-queuedCount = 0;
+        for (int i = 0; i < queuedCount; i++) {
+            words[word(queued[i])] |= bits(queued[i]);
+        }
+        queuedCount = 0;
     }
 
     boolean mayContain(long hash) {
-        return passes(wordFor(hash), hash); }
+        return passes(wordFor(hash), hash);
+    }
 
-long wordFor(long hash) { return words[word(hash)]; }
+    long wordFor(long hash) {
+        return words[word(hash)];
+    }
 
-static boolean passes(long word, long hash) { return (~word & bits(hash)) == 0; }
+    static boolean passes(long word, long hash) {
+        return (~word & bits(hash)) == 0;
+    }
 
     /** The indexes of the hashes that it may contain. No load waits for another. */
-int[] select(long[] hashes) {
-long[] found = new long[hashes.length];
-for (int i = 0; i < hashes.length; i++) { found[i] = wordFor(hashes[i]); }
-int[] selected = new int[hashes.length];
-int count = 0;
-for (int i = 0; i < hashes.length; i++) {
-selected[count] = i;
-count += passes(found[i], hashes[i]) ? 1 : 0;
-}
-return Arrays.copyOf(selected, count);
-}
+    int[] select(long[] hashes) {
+        long[] found = new long[hashes.length];
+        for (int i = 0; i < hashes.length; i++) {
+            found[i] = wordFor(hashes[i]);
+        }
+        int[] selected = new int[hashes.length];
+        int count = 0;
+        for (int i = 0; i < hashes.length; i++) {
+            selected[count] = i;
+            count += passes(found[i], hashes[i]) ? 1 : 0;
+        }
+        return Arrays.copyOf(selected, count);
+    }
 
-private int word(long hash) {
+    private int word(long hash) {
         return (int) (((hash >>> Integer.SIZE) * words.length) >>> Integer.SIZE);
     }
 
     /** Five bits of a word. A shift takes only the low six bits of its distance. */
-private static long bits(long hash) { return 1L << hash | 1L << (hash >>> 6) | 1L << (hash >>> 12) | 1L << (hash >>> 18) | 1L << (hash >>> 24); }
+    private static long bits(long hash) {
+        return 1L << hash | 1L << (hash >>> 6) | 1L << (hash >>> 12) | 1L << (hash >>> 18) | 1L << (hash >>> 24);
+    }
 
     byte[] encode() {
         setQueuedBits();

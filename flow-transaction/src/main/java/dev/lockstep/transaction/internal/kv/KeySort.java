@@ -1,7 +1,6 @@
 package dev.lockstep.transaction.internal.kv;
 
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
 
 /**
@@ -28,10 +27,12 @@ final class KeySort {
 
     /** The addresses of the live entries, in key order. */
     static long[] sort(Arena arena) {
-        return sort(arena, arena.liveAddresses()); }
+        return sort(arena, arena.liveAddresses());
+    }
 
-/** Sorts some addresses in place, whose keys all differ. */
-static long[] sort(Arena arena, long[] addresses) { if (!isAscending(arena, addresses)) {
+    /** Sorts some addresses in place, whose keys all differ. */
+    static long[] sort(Arena arena, long[] addresses) {
+        if (!isAscending(arena, addresses)) {
             new KeySort(arena, addresses).sortAll();
         }
         return addresses;
@@ -66,7 +67,8 @@ static long[] sort(Arena arena, long[] addresses) { if (!isAscending(arena, addr
         }
         for (int at = ties.from; at < ties.to; at++) {
             // The last byte is the digit's length, so that a key sorts before itself with a zero added.
-            digits[at] = (arena.head(addresses[at], depth) & -BUCKETS) | Math.min(arena.keyLength(addresses[at]) - depth, DIGIT_BYTES);
+            digits[at] = (arena.head(addresses[at], depth) & -BUCKETS)
+                    | Math.min(arena.keyLength(addresses[at]) - depth, DIGIT_BYTES);
         }
         return depth;
     }
@@ -85,7 +87,8 @@ static long[] sort(Arena arena, long[] addresses) { if (!isAscending(arena, addr
             return;
         }
         int start = from;
-        for (int end : distribute(from, to, Math.max(0, Long.SIZE - Byte.SIZE - Long.numberOfLeadingZeros(differing)))) {
+        for (int end :
+                distribute(from, to, Math.max(0, Long.SIZE - Byte.SIZE - Long.numberOfLeadingZeros(differing)))) {
             if (end - start > 1) {
                 sortDigits(start, end);
             }

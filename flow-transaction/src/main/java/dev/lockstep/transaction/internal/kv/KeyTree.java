@@ -15,19 +15,19 @@ final class KeyTree {
         this.root = new TreeNode(arena, true);
     }
 
-    
-
     /** Adds a key, or points it at another address. */
-void put(byte[] key, long address) {
+    void put(byte[] key, long address) {
         TreeNode leaf = leafFor(key);
         int slot = leaf.search(key);
         if (slot >= 0) {
-            leaf.setAddress(slot, address); return;
+            leaf.setAddress(slot, address);
+            return;
         }
         leaf.insert(~slot, address);
         TreeNode sibling = leaf.splitIfFull(~slot);
         if (sibling != null) {
-            adopt(sibling, leaf, key); }
+            adopt(sibling, leaf, key);
+        }
     }
 
     /** After a node on the key's path has split, adds its new sibling to its parent. */
@@ -51,7 +51,8 @@ void put(byte[] key, long address) {
         TreeNode node = leafFor(key);
         int slot = node.search(key);
         if (slot < 0) {
-            return; }
+            return;
+        }
         node.delete(slot);
         while (node.size() == 0 && node != root) {
             node = parentOf(node, key);
@@ -59,7 +60,8 @@ void put(byte[] key, long address) {
         }
         if (root.size() == 0 && !root.isLeaf()) {
             root = new TreeNode(arena, true);
-        } }
+        }
+    }
 
     Cursor scan(KeyRange range) {
         byte[] start = range.reverse() ? range.to() : range.from();

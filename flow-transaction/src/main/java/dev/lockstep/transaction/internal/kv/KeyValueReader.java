@@ -21,16 +21,18 @@ public interface KeyValueReader {
 
     Cursor scan(KeyRange range);
 
-/**
- * All entries of a short partition at once, or null if they must be scanned.
- *
- * @param partition its bare key
- */
-default @Nullable ShortPartition readShort(byte[] partition) { return null; }
+    /**
+     * All entries of a short partition at once, or null if they must be scanned.
+     *
+     * @param partition its bare key
+     */
+    default @Nullable ShortPartition readShort(byte[] partition) {
+        return null;
+    }
 
-/** Says that some keys are about to be read or written, so that their misses of the processor's cache can overlap. */
-default void prefetch(List<byte[]> keys) {}
+    /** Says that some keys are about to be read or written, so that their misses of the processor's cache can overlap. */
+    default void prefetch(List<byte[]> keys) {}
 
-/** The same for partitions that are about to be read, by their bare keys. */
-default void prefetchPartitions(List<byte[]> partitions) {}
+    /** The same for partitions that are about to be read, by their bare keys. */
+    default void prefetchPartitions(List<byte[]> partitions) {}
 }

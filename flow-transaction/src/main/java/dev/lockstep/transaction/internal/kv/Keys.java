@@ -84,7 +84,10 @@ public final class Keys {
         if (start > key.length) {
             return 0;
         }
-        int end = start + (key[lengthAt] >= 0 ? key[lengthAt] : new ByteSource().wrap(key, lengthAt, start).getCount());
+        int end = start
+                + (key[lengthAt] >= 0
+                        ? key[lengthAt]
+                        : new ByteSource().wrap(key, lengthAt, start).getCount());
         return end <= key.length ? end : 0;
     }
 
@@ -97,23 +100,29 @@ public final class Keys {
     }
 
     /** Where a key's section ends, or 0 if it has none. A section is what a scan keeps to: a partition, or a whole ordered space. */
-static int sectionEnd(byte[] key) {
-if (isPartitioned(key)) { return partitionEnd(key); }
-int end = spaceEnd(key); return end <= key.length ? end : 0; }
+    static int sectionEnd(byte[] key) {
+        if (isPartitioned(key)) {
+            return partitionEnd(key);
+        }
+        int end = spaceEnd(key);
+        return end <= key.length ? end : 0;
+    }
 
-/** Where a key's owner and space end, which is past the end of a key that lacks them. */
-static int spaceEnd(byte[] key) { return pastNumber(key, pastNumber(key, 0)); }
+    /** Where a key's owner and space end, which is past the end of a key that lacks them. */
+    static int spaceEnd(byte[] key) {
+        return pastNumber(key, pastNumber(key, 0));
+    }
 
-/** Where the partition ends in which a whole range lies, or 0 if it is not within one. */
-public static int partitionEnd(KeyRange range) {
-return isPartitioned(range.from()) ? sectionEnd(range) : 0;
-}
+    /** Where the partition ends in which a whole range lies, or 0 if it is not within one. */
+    public static int partitionEnd(KeyRange range) {
+        return isPartitioned(range.from()) ? sectionEnd(range) : 0;
+    }
 
-/** Where the section ends in which a whole range lies, or 0 if it is not within one. */
-static int sectionEnd(KeyRange range) {
-byte[] from = range.from();
-byte[] to = range.to();
-int end = sectionEnd(from);
+    /** Where the section ends in which a whole range lies, or 0 if it is not within one. */
+    static int sectionEnd(KeyRange range) {
+        byte[] from = range.from();
+        byte[] to = range.to();
+        int end = sectionEnd(from);
         if (end == 0 || to == null) {
             return 0;
         }

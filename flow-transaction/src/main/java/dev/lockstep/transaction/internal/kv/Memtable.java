@@ -1,10 +1,9 @@
 package dev.lockstep.transaction.internal.kv;
 
 import static dev.lockstep.format.internal.row.HashIndex.NOWHERE;
+
 import dev.lockstep.format.internal.row.HashIndex;
 import java.util.List;
-import java.nio.LongBuffer;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,14 +22,22 @@ final class Memtable {
     }
 
     /** Whether a section, which is given by its bare key, may have entries. */
-boolean mayHold(byte[] section) { return sections.mayHold(section); }
+    boolean mayHold(byte[] section) {
+        return sections.mayHold(section);
+    }
 
-void prefetch(List<byte[]> keys) { sections.prefetch(keys); }
+    void prefetch(List<byte[]> keys) {
+        sections.prefetch(keys);
+    }
 
-void put(byte[] key, byte[] value) { sections.put(key, value); }
+    void put(byte[] key, byte[] value) {
+        sections.put(key, value);
+    }
 
-/** Takes a key out without leaving a tombstone. */
-void erase(byte[] key) { sections.erase(key); }
+    /** Takes a key out without leaving a tombstone. */
+    void erase(byte[] key) {
+        sections.erase(key);
+    }
 
     /** Includes tombstones. */
     Cursor scan(KeyRange range) {
@@ -48,8 +55,8 @@ void erase(byte[] key) { sections.erase(key); }
     }
 
     private Supplier<Cursor> sortedLater() {
-return sections.isSorted() ? () -> tree.scan(KeyRange.ALL) : () -> arena.entriesAt(KeySort.sort(arena));
-}
+        return sections.isSorted() ? () -> tree.scan(KeyRange.ALL) : () -> arena.entriesAt(KeySort.sort(arena));
+    }
 
     /**
      * Scans all entries, tombstones included, in no order. Unlike other cursors it allows writes meanwhile, and may

@@ -14,8 +14,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class OpenRuns implements AutoCloseable {
     private record Part(Run run, NamespaceSpan span) {
-boolean mayContain(byte[] key, long hash) { return !span.startsAfter(key) && !span.endsBefore(key) && run.mayContain(hash); }
-}
+        boolean mayContain(byte[] key, long hash) {
+            return !span.startsAfter(key) && !span.endsBefore(key) && run.mayContain(hash);
+        }
+    }
 
     /** One namespace's parts, newest first, and the span that ends last. */
     private record NamespaceParts(List<Part> parts, NamespaceSpan furthest) {}
@@ -38,7 +40,7 @@ boolean mayContain(byte[] key, long hash) { return !span.startsAfter(key) && !sp
         List<Run> replaced = runs.subList(summaries.size(), runs.size());
         replaced.forEach(Run::close);
         replaced.clear();
-cacheBudget.shareAmong(summaries.stream().mapToLong(Run.Summary::bytes).sum());
+        cacheBudget.shareAmong(summaries.stream().mapToLong(Run.Summary::bytes).sum());
         sortByNamespace();
     }
 
@@ -76,80 +78,97 @@ cacheBudget.shareAmong(summaries.stream().mapToLong(Run.Summary::bytes).sum());
     /** The runs' parts of the key's namespace, or null if all of them end before the key. */
     private @Nullable NamespaceParts partsFrom(byte[] key) {
         NamespaceParts own = partsOf(key);
-return own == null || own.furthest().endsBefore(key) ? null : own; }
+        return own == null || own.furthest().endsBefore(key) ? null : own;
+    }
 
-private @Nullable NamespaceParts partsOf(byte[] key) {
-int index = namespaces.length == 0 ? -1 : Arrays.binarySearch(namespaces, Keys.namespace(key));
-return index < 0 ? null : byNamespace.get(index);
-}
+    private @Nullable NamespaceParts partsOf(byte[] key) {
+        int index = namespaces.length == 0 ? -1 : Arrays.binarySearch(namespaces, Keys.namespace(key));
+        return index < 0 ? null : byNamespace.get(index);
+    }
 
     /** The value, the tombstone, or null. */
-byte @Nullable [] get(byte[] key) {
-Lookup lookup = startLookup(key);
-return lookup == null ? null : lookup.finish();
-}
+    byte @Nullable [] get(byte[] key) {
+        Lookup lookup = startLookup(key);
+        return lookup == null ? null : lookup.finish();
+    }
 
-/** Null if the key is greater than all of its namespace. The runs must not change before it is finished. */
-@Nullable Lookup startLookup(byte[] key) {
-NamespaceParts candidates = partsFrom(key);
-return candidates == null ? null : new Lookup(key, candidates.parts());
-}
+    /** Null if the key is greater than all of its namespace. The runs must not change before it is finished. */
+    @Nullable
+    Lookup startLookup(byte[] key) {
+        NamespaceParts candidates = partsFrom(key);
+        return candidates == null ? null : new Lookup(key, candidates.parts());
+    }
 
-/** A lookup that has begun to read the newest run's filter. */
-static final class Lookup {
-private final byte[] key;
-private final List<Part> parts;
-private final long hash;
-private final long newestWord;
+    /** A lookup that has begun to read the newest run's filter. */
+    static final class Lookup {
+        private final byte[] key;
+        private final List<Part> parts;
+        private final long hash;
+        private final long newestWord;
 
-private Lookup(byte[] key, List<Part> parts) {
-this.key = key;
-this.parts = parts;
-this.hash = BloomFilter.hash(key, key.length);
-this.newestWord = parts.get(0).run().filterWord(hash);
-}
+        private Lookup(byte[] key, List<Part> parts) {
+            this.key = key;
+            this.parts = parts;
+            this.hash = BloomFilter.hash(key, key.length);
+            this.newestWord = parts.get(0).run().filterWord(hash);
+        }
 
-/** The value, the tombstone, or null. */
-byte @Nullable [] finish() {
-for (int i = BloomFilter.passes(newestWord, hash) ? 0 : 1; i < parts.size(); i++) {
-byte[] found = parts.get(i).mayContain(key, hash) ? parts.get(i).run().get(key) : null;
-if (found != null) { return found; }
-}
-return null;
-}
-}
+        /** The value, the tombstone, or null. */
+        byte @Nullable [] finish() {
+            for (int i = BloomFilter.passes(newestWord, hash) ? 0 : 1; i < parts.size(); i++) {
+                byte[] found =
+                        parts.get(i).mayContain(key, hash) ? parts.get(i).run().get(key) : null;
+                if (found != null) {
+                    return found;
+                }
+            }
+            return null;
+        }
+    }
 
-boolean mayContain(byte[] key) { return anyPart(key, (part, hash) -> part.mayContain(key, hash)); }
+    boolean mayContain(byte[] key) {
+        return anyPart(key, (part, hash) -> part.mayContain(key, hash));
+    }
 
-/** @param partition its bare key */
-boolean mayContainPartition(byte[] partition) { return anyPart(partition, (part, hash) -> part.run().mayContain(hash)); }
+    /** @param partition its bare key */
+    boolean mayContainPartition(byte[] partition) {
+        return anyPart(partition, (part, hash) -> part.run().mayContain(hash));
+    }
 
-private interface PartTest { boolean passes(Part part, long hash); }
+    private interface PartTest {
+        boolean passes(Part part, long hash);
+    }
 
-private boolean anyPart(byte[] key, PartTest test) {
-NamespaceParts candidates = partsFrom(key);
-if (candidates != null) {
-long hash = BloomFilter.hash(key, key.length);
-for (Part part : candidates.parts()) {
-if (test.passes(part, hash)) { return true; }
-}
-}
-return false;
-}
+    private boolean anyPart(byte[] key, PartTest test) {
+        NamespaceParts candidates = partsFrom(key);
+        if (candidates != null) {
+            long hash = BloomFilter.hash(key, key.length);
+            for (Part part : candidates.parts()) {
+                if (test.passes(part, hash)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
 
-/** For each of some keys of one namespace, the value, the tombstone, or null. */
-byte[] @Nullable [] getAll(List<byte[]> keys) {
-byte[] @Nullable [] values = new byte[keys.size()][];
-NamespaceParts candidates = partsOf(keys.get(0));
-if (candidates != null) {
-long[] hashes = new long[keys.size()];
-for (int i = 0; i < hashes.length; i++) { hashes[i] = BloomFilter.hash(keys.get(i), keys.get(i).length); }
-for (Part part : candidates.parts()) { part.run().fillIn(keys, hashes, values); }
-}
-return values;
-}
+    /** For each of some keys of one namespace, the value, the tombstone, or null. */
+    byte[] @Nullable [] getAll(List<byte[]> keys) {
+        byte[] @Nullable [] values = new byte[keys.size()][];
+        NamespaceParts candidates = partsOf(keys.get(0));
+        if (candidates != null) {
+            long[] hashes = new long[keys.size()];
+            for (int i = 0; i < hashes.length; i++) {
+                hashes[i] = BloomFilter.hash(keys.get(i), keys.get(i).length);
+            }
+            for (Part part : candidates.parts()) {
+                part.run().fillIn(keys, hashes, values);
+            }
+        }
+        return values;
+    }
 
-/** Adds a cursor for each run that may hold something in the range. */
+    /** Adds a cursor for each run that may hold something in the range. */
     void scan(KeyRange range, List<Cursor> layers) {
         int partitionEnd = runs.isEmpty() ? 0 : Keys.partitionEnd(range);
         if (partitionEnd == 0) {

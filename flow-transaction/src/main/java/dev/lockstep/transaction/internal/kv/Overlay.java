@@ -5,14 +5,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Pending writes over a store that they leave untouched. Past their budget they spill to scratch runs. */
 public final class Overlay implements KeyValueStore, AutoCloseable {
     private static final int PREFETCHED_BYTES = 8 << 10;
 
-private final KeyValueReader base;
+    private final KeyValueReader base;
     private final Path scratch;
     private final long budgetBytes;
     private final Memtable writes = new Memtable();
@@ -53,17 +52,23 @@ private final KeyValueReader base;
     }
 
     @Override
-public @Nullable ShortPartition readShort(byte[] partition) {
-return spill != null || writes.mayHold(partition) ? null : base.readShort(partition);
-}
+    public @Nullable ShortPartition readShort(byte[] partition) {
+        return spill != null || writes.mayHold(partition) ? null : base.readShort(partition);
+    }
 
-@Override
-public void prefetch(List<byte[]> keys) { writes.prefetch(keys); base.prefetch(keys); }
+    @Override
+    public void prefetch(List<byte[]> keys) {
+        writes.prefetch(keys);
+        base.prefetch(keys);
+    }
 
-@Override
-public void prefetchPartitions(List<byte[]> partitions) { writes.prefetch(partitions); base.prefetchPartitions(partitions); }
+    @Override
+    public void prefetchPartitions(List<byte[]> partitions) {
+        writes.prefetch(partitions);
+        base.prefetchPartitions(partitions);
+    }
 
-private List<Cursor> pendingLayers(KeyRange range) {
+    private List<Cursor> pendingLayers(KeyRange range) {
         List<Cursor> layers = new ArrayList<>(2);
         layers.add(writes.scan(range));
         spilled.scan(range, layers);
@@ -106,32 +111,38 @@ private List<Cursor> pendingLayers(KeyRange range) {
     }
 
     /** Hands over the pending writes in key order, and forgets them. */
-public void drainTo(Target target) {
-Cursor entries = spill == null ? writes.seal().sorted().get() : merged();
-entries.forEachRemaining(entry -> target.write(entry.key(), Entry.unlessTombstone(entry.value())));
-clear();
-}
+    public void drainTo(Target target) {
+        Cursor entries = spill == null ? writes.seal().sorted().get() : merged();
+        entries.forEachRemaining(entry -> target.write(entry.key(), Entry.unlessTombstone(entry.value())));
+        clear();
+    }
 
-/** Makes the pending writes in a store, and forgets them. */
-public void commitTo(KeyValueStore store) {
-Cursor entries = spill == null ? writes.unsorted() : merged();
-List<byte[]> keys = new ArrayList<>();
-List<byte[]> values = new ArrayList<>();
-for (Entry entry = entries.next(); entry != null; keys.clear(), values.clear()) {
-for (long bytes = 0; entry != null && bytes < PREFETCHED_BYTES; entry = entries.next()) {
-keys.add(entry.key());
-values.add(entry.value());
-bytes += entry.key().length + entry.value().length;
-}
-store.prefetch(keys);
-for (int i = 0; i < keys.size(); i++) {
-if (values.get(i) == Entry.TOMBSTONE) { store.remove(keys.get(i)); } else { store.put(keys.get(i), values.get(i)); }
-}
-}
-clear();
-}
+    /** Makes the pending writes in a store, and forgets them. */
+    public void commitTo(KeyValueStore store) {
+        Cursor entries = spill == null ? writes.unsorted() : merged();
+        List<byte[]> keys = new ArrayList<>();
+        List<byte[]> values = new ArrayList<>();
+        for (Entry entry = entries.next(); entry != null; keys.clear(), values.clear()) {
+            for (long bytes = 0; entry != null && bytes < PREFETCHED_BYTES; entry = entries.next()) {
+                keys.add(entry.key());
+                values.add(entry.value());
+                bytes += entry.key().length + entry.value().length;
+            }
+            store.prefetch(keys);
+            for (int i = 0; i < keys.size(); i++) {
+                if (values.get(i) == Entry.TOMBSTONE) {
+                    store.remove(keys.get(i));
+                } else {
+                    store.put(keys.get(i), values.get(i));
+                }
+            }
+        }
+        clear();
+    }
 
-private Cursor merged() { return MergedCursor.withTombstones(pendingLayers(KeyRange.ALL), KeyRange.ALL); }
+    private Cursor merged() {
+        return MergedCursor.withTombstones(pendingLayers(KeyRange.ALL), KeyRange.ALL);
+    }
 
     public void clear() {
         writes.clear();

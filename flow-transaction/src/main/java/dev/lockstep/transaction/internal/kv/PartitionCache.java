@@ -1,6 +1,7 @@
 package dev.lockstep.transaction.internal.kv;
 
 import static dev.lockstep.format.internal.row.HashIndex.NOWHERE;
+
 import dev.lockstep.format.internal.row.HashIndex;
 import java.util.BitSet;
 import java.util.List;
@@ -31,9 +32,10 @@ final class PartitionCache {
     }
 
     /** Prefetches some partitions of one space, and tells whether most are here. */
-boolean prefetch(List<byte[]> partitions) {
-return mayHoldSpaceOf(partitions.get(0)) && byKey.prefetch(HashIndex.hashes(partitions)) > partitions.size() * 3 / 4;
-}
+    boolean prefetch(List<byte[]> partitions) {
+        return mayHoldSpaceOf(partitions.get(0))
+                && byKey.prefetch(HashIndex.hashes(partitions)) > partitions.size() * 3 / 4;
+    }
 
     /** Adds a partition that is absent. */
     void add(byte[] partition, byte[] packed) {

@@ -1,8 +1,5 @@
 package dev.lockstep.transaction.internal.kv;
 
-import dev.lockstep.transaction.internal.pages.PageSize;
-import dev.lockstep.transaction.internal.pages.BlockMap;
-import dev.lockstep.format.internal.row.HashIndex;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.format.internal.file.Disk;
@@ -10,6 +7,9 @@ import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.StoreFile;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
+import dev.lockstep.format.internal.row.HashIndex;
+import dev.lockstep.transaction.internal.pages.BlockMap;
+import dev.lockstep.transaction.internal.pages.PageSize;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -24,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 final class Run implements AutoCloseable {
     /** Sorts after the label of every block. */
     private static final byte[] FILTER_LABEL = {(byte) 0xFE};
-
-    
 
     /**
      * What is known of a run without opening it.
@@ -68,12 +66,12 @@ final class Run implements AutoCloseable {
     private @Nullable RunBlock lastUsed;
     private @Nullable BlockCache cache;
     private long reads;
-private boolean hasTriedCache;
+    private boolean hasTriedCache;
 
     Run(Path path, Summary summary, BlockCache.Budget cacheBudget) {
         this.summary = summary;
         this.cacheBudget = cacheBudget;
-        
+
         if (Files.notExists(path)) {
             throw Disk.damaged(path, "it is missing");
         }
@@ -122,31 +120,41 @@ private boolean hasTriedCache;
         return summary;
     }
 
-    long filterWord(long hash) { return filter.wordFor(hash); }
+    long filterWord(long hash) {
+        return filter.wordFor(hash);
+    }
 
-boolean mayContain(long hash) {
+    boolean mayContain(long hash) {
         return filter.mayContain(hash);
     }
 
     /**
- * Looks up those of some keys that have no value yet.
- *
- * @param hashes the keys' hashes for the filter
- */
-void fillIn(List<byte[]> keys, long[] hashes, byte[] @Nullable [] values) {
-int[] passed = filter.select(hashes);
-if (cache != null) {
-int[] indexHashes = new int[passed.length];
-for (int i = 0; i < passed.length; i++) { indexHashes[i] = HashIndex.hash(keys.get(passed[i])); }
-cache.prefetch(indexHashes);
-}
-for (int index : passed) { if (values[index] == null) { values[index] = get(keys.get(index)); } }
-}
+     * Looks up those of some keys that have no value yet.
+     *
+     * @param hashes the keys' hashes for the filter
+     */
+    void fillIn(List<byte[]> keys, long[] hashes, byte[] @Nullable [] values) {
+        int[] passed = filter.select(hashes);
+        if (cache != null) {
+            int[] indexHashes = new int[passed.length];
+            for (int i = 0; i < passed.length; i++) {
+                indexHashes[i] = HashIndex.hash(keys.get(passed[i]));
+            }
+            cache.prefetch(indexHashes);
+        }
+        for (int index : passed) {
+            if (values[index] == null) {
+                values[index] = get(keys.get(index));
+            }
+        }
+    }
 
-/** The value, the tombstone, or null. */
+    /** The value, the tombstone, or null. */
     byte @Nullable [] get(byte[] key) {
-byte[] cached = cache == null ? null : cache.get(key);
-if (cached != null) { return cached; }
+        byte[] cached = cache == null ? null : cache.get(key);
+        if (cached != null) {
+            return cached;
+        }
         RunBlock block = blockFor(key);
         int index = block == null ? 0 : block.countBelow(key);
         return block != null && index < block.size() && block.compareKey(index, key) == 0
@@ -175,7 +183,8 @@ if (cached != null) { return cached; }
         if (block != null && block.compareKey(0, key) <= 0 && block.compareKey(block.size() - 1, key) >= 0) {
             return block;
         }
-        if (!hasTriedCache && ++reads >= cacheBudget.readsBeforeCache(summary.bytes() / RunBlock.MAX_BYTES)) { hasTriedCache = true;
+        if (!hasTriedCache && ++reads >= cacheBudget.readsBeforeCache(summary.bytes() / RunBlock.MAX_BYTES)) {
+            hasTriedCache = true;
             cache = BlockCache.of(allBlocks(), summary.bytes(), cacheBudget);
         }
         lastUsed = cache == null ? readBlockFor(key) : cache.floor(key, this::readBlockFor);

@@ -1,9 +1,9 @@
 package dev.lockstep.transaction.internal.kv;
 
-import dev.lockstep.transaction.internal.pages.BlockMap;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.format.internal.row.KeyWriter;
+import dev.lockstep.transaction.internal.pages.BlockMap;
 import java.util.Arrays;
 
 /**
@@ -24,7 +24,9 @@ final class RunBlock {
     private int[] offsets = new int[32];
     private int size;
 
-    RunBlock(BlockMap.Labelled stored) { label = stored.label(); bytes = stored.bytes();
+    RunBlock(BlockMap.Labelled stored) {
+        label = stored.label();
+        bytes = stored.bytes();
         for (in.wrap(bytes, 0, bytes.length); in.hasRemaining(); size++) {
             offsets = size == offsets.length ? Arrays.copyOf(offsets, size * 2) : offsets;
             offsets[size] = in.position();
@@ -59,11 +61,15 @@ final class RunBlock {
         return OBJECT_BYTES + label.length + bytes.length + (long) Integer.BYTES * offsets.length;
     }
 
-    byte[] bytes() { return bytes; }
+    byte[] bytes() {
+        return bytes;
+    }
 
-int offset(int index) { return offsets[index]; }
+    int offset(int index) {
+        return offsets[index];
+    }
 
-int size() {
+    int size() {
         return size;
     }
 
@@ -89,11 +95,12 @@ int size() {
 
     Entry entry(int index) {
         byte[] key = in.wrap(bytes, offsets[index], bytes.length).getBytes();
-return new Entry(key, valueAt(in, bytes)); }
+        return new Entry(key, valueAt(in, bytes));
+    }
 
-/** The value or the tombstone of an entry whose key has been read. */
-static byte[] valueAt(ByteSource in, byte[] bytes) {
-int length = in.getCount() - 1;
-return length < 0 ? Entry.TOMBSTONE : Arrays.copyOfRange(bytes, in.position(), in.position() + length);
-}
+    /** The value or the tombstone of an entry whose key has been read. */
+    static byte[] valueAt(ByteSource in, byte[] bytes) {
+        int length = in.getCount() - 1;
+        return length < 0 ? Entry.TOMBSTONE : Arrays.copyOfRange(bytes, in.position(), in.position() + length);
+    }
 }

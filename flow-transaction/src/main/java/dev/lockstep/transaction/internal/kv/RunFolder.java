@@ -1,9 +1,9 @@
 package dev.lockstep.transaction.internal.kv;
 
-import dev.lockstep.transaction.internal.pages.PageSize;
 import dev.lockstep.format.internal.file.Disk;
 import dev.lockstep.format.internal.file.FileKind;
 import dev.lockstep.format.internal.file.StoreFile;
+import dev.lockstep.transaction.internal.pages.PageSize;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;

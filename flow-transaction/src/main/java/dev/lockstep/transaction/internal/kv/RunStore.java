@@ -53,14 +53,14 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
     private final long memtableBytes;
     private final Executor background;
     private final OpenRuns runs;
-private final PartitionCache shortPartitions;
+    private final PartitionCache shortPartitions;
     private Memtables memtables = new Memtables();
     private @Nullable Flush flush;
     private Checkpoint checkpoint;
     private boolean mergesAll;
 
-/** Since the ordered memtable began, the lookups of new keys that lay among the keys of runs. */
-private long scatteredKeys;
+    /** Since the ordered memtable began, the lookups of new keys that lay among the keys of runs. */
+    private long scatteredKeys;
 
     /** It holds up to two memtables of this size, and two fifths of one in caches. */
     public RunStore(Path path, long memtableBytes, Executor background) {
@@ -70,7 +70,7 @@ private long scatteredKeys;
         this.memtableBytes = memtableBytes;
         this.background = background;
         this.runs = new OpenRuns(memtableBytes * 7 / 20);
-this.shortPartitions = new PartitionCache(memtableBytes / 20);
+        this.shortPartitions = new PartitionCache(memtableBytes / 20);
         this.checkpoint = checkpointFile.read().map(Checkpoint::read).orElse(new Checkpoint(List.of(), new byte[0]));
         try {
             runs.replaceWith(checkpoint.runs(), folder);
@@ -86,44 +86,54 @@ this.shortPartitions = new PartitionCache(memtableBytes / 20);
 
     @Override
     public byte @Nullable [] get(byte[] key) {
-if (Keys.isPartitioned(key)) {
-byte[] value = inMemory(key);
-return Entry.unlessTombstone(value == null ? runs.get(key) : value);
-}
-// A table's row is seldom in memory. Starting with the runs lets the misses in their filters overlap the memtable's.
-OpenRuns.Lookup inRuns = runs.startLookup(key);
-byte[] value = inMemory(key);
-if (value == null && inRuns != null) {
-value = inRuns.finish();
-scatteredKeys += value == null ? 1 : 0;
-}
-return Entry.unlessTombstone(value);
-}
+        if (Keys.isPartitioned(key)) {
+            byte[] value = inMemory(key);
+            return Entry.unlessTombstone(value == null ? runs.get(key) : value);
+        }
+        // A table's row is seldom in memory. Starting with the runs lets the misses in their filters overlap the
+        // memtable's.
+        OpenRuns.Lookup inRuns = runs.startLookup(key);
+        byte[] value = inMemory(key);
+        if (value == null && inRuns != null) {
+            value = inRuns.finish();
+            scatteredKeys += value == null ? 1 : 0;
+        }
+        return Entry.unlessTombstone(value);
+    }
 
-/** The value, the tombstone, or null. */
-private byte @Nullable [] inMemory(byte[] key) {
-byte[] value = memtables.holding(key).get(key);
-return value == null ? inFrozen(key) : value;
-}
+    /** The value, the tombstone, or null. */
+    private byte @Nullable [] inMemory(byte[] key) {
+        byte[] value = memtables.holding(key).get(key);
+        return value == null ? inFrozen(key) : value;
+    }
 
-private byte @Nullable [] inFrozen(byte[] key) { return flush == null ? null : flush.frozen().holding(key).get(key); }
+    private byte @Nullable [] inFrozen(byte[] key) {
+        return flush == null ? null : flush.frozen().holding(key).get(key);
+    }
 
-@Override public @Nullable ShortPartition readShort(byte[] partition) {
-byte[] packed = shortPartitions.get(partition);
-if (packed == null && runs.mayContainPartition(partition)) {
-packed = ShortPartition.pack(scan(KeyRange.prefix(partition)), partition.length);
-if (packed != null) { shortPartitions.add(partition, packed); }
-}
-return packed == null ? null : new ShortPartition(packed);
-}
+    @Override
+    public @Nullable ShortPartition readShort(byte[] partition) {
+        byte[] packed = shortPartitions.get(partition);
+        if (packed == null && runs.mayContainPartition(partition)) {
+            packed = ShortPartition.pack(scan(KeyRange.prefix(partition)), partition.length);
+            if (packed != null) {
+                shortPartitions.add(partition, packed);
+            }
+        }
+        return packed == null ? null : new ShortPartition(packed);
+    }
 
-@Override
-public void prefetch(List<byte[]> keys) { memtables.holding(keys.get(0)).prefetch(keys); }
+    @Override
+    public void prefetch(List<byte[]> keys) {
+        memtables.holding(keys.get(0)).prefetch(keys);
+    }
 
-@Override
-public void prefetchPartitions(List<byte[]> partitions) {
-if (!shortPartitions.prefetch(partitions)) { memtables.partitioned().prefetch(partitions); }
-}
+    @Override
+    public void prefetchPartitions(List<byte[]> partitions) {
+        if (!shortPartitions.prefetch(partitions)) {
+            memtables.partitioned().prefetch(partitions);
+        }
+    }
 
     @Override
     public Cursor scan(KeyRange range) {
@@ -137,65 +147,72 @@ if (!shortPartitions.prefetch(partitions)) { memtables.partitioned().prefetch(pa
     }
 
     @Override
-public void put(byte[] key, byte[] value) {
-write(key, value);
-flushIfFull();
-}
+    public void put(byte[] key, byte[] value) {
+        write(key, value);
+        flushIfFull();
+    }
 
-@Override
-public void remove(byte[] key) {
-hide(key, runs.mayContain(key));
-flushIfFull();
-}
+    @Override
+    public void remove(byte[] key) {
+        hide(key, runs.mayContain(key));
+        flushIfFull();
+    }
 
-/** Asks the runs for all keys at once. No flush comes before the last write, so their answers hold. */
-@Override
-public void updateAll(List<byte[]> keys, Update update) {
-prefetch(keys);
-byte[] @Nullable [] inRuns = runs.getAll(keys);
-for (int i = 0; i < inRuns.length; i++) {
-byte[] key = keys.get(i);
-byte[] newer = inMemory(key);
-byte[] value = update.apply(i, Entry.unlessTombstone(newer == null ? inRuns[i] : newer));
-if (value == null) { hide(key, inRuns[i] != null); } else { write(key, value); }
-}
-flushIfFull();
-}
+    /** Asks the runs for all keys at once. No flush comes before the last write, so their answers hold. */
+    @Override
+    public void updateAll(List<byte[]> keys, Update update) {
+        prefetch(keys);
+        byte[] @Nullable [] inRuns = runs.getAll(keys);
+        for (int i = 0; i < inRuns.length; i++) {
+            byte[] key = keys.get(i);
+            byte[] newer = inMemory(key);
+            byte[] value = update.apply(i, Entry.unlessTombstone(newer == null ? inRuns[i] : newer));
+            if (value == null) {
+                hide(key, inRuns[i] != null);
+            } else {
+                write(key, value);
+            }
+        }
+        flushIfFull();
+    }
 
-private void write(byte[] key, byte[] value) {
-shortPartitions.forget(key);
-memtables.holding(key).put(key, value);
-}
+    private void write(byte[] key, byte[] value) {
+        shortPartitions.forget(key);
+        memtables.holding(key).put(key, value);
+    }
 
-/** Leaves a tombstone only if an older layer may have the key. */
-private void hide(byte[] key, boolean mayBeInRuns) {
-if (mayBeInRuns || inFrozen(key) != null) {
-write(key, Entry.TOMBSTONE);
-} else {
-shortPartitions.forget(key);
-memtables.holding(key).erase(key);
-}
-}
+    /** Leaves a tombstone only if an older layer may have the key. */
+    private void hide(byte[] key, boolean mayBeInRuns) {
+        if (mayBeInRuns || inFrozen(key) != null) {
+            write(key, Entry.TOMBSTONE);
+        } else {
+            shortPartitions.forget(key);
+            memtables.holding(key).erase(key);
+        }
+    }
 
-private void flushIfFull() {
-if (memtables.bytes() > memtableBytes) {
-startFlush(new Memtables(), null, namespace -> true);
-} else if (memtables.ordered().bytes() > ORDERED_BYTES + orderedBudget() && pollFlush()) {
-flushOrdered();
-}
-}
+    private void flushIfFull() {
+        if (memtables.bytes() > memtableBytes) {
+            startFlush(new Memtables(), null, namespace -> true);
+        } else if (memtables.ordered().bytes() > ORDERED_BYTES + orderedBudget() && pollFlush()) {
+            flushOrdered();
+        }
+    }
 
     /** Whether the entries of ordered spaces will soon be flushed, and no other flush is in the way. */
     public boolean wantsOrderedFlushed() {
-        return pollFlush() && memtables.ordered().bytes() > orderedBudget(); }
+        return pollFlush() && memtables.ordered().bytes() > orderedBudget();
+    }
 
-/**
- * Runs of ascending keys lie side by side, and may be small. With scattered keys, such as uuids, each run is one more
- * that every lookup must ask, so they are made large.
- */
-private long orderedBudget() {
-return scatteredKeys > memtables.ordered().entries() / 4 ? Math.max(ORDERED_BYTES, memtableBytes / 3) : ORDERED_BYTES;
-}
+    /**
+     * Runs of ascending keys lie side by side, and may be small. With scattered keys, such as uuids, each run is one more
+     * that every lookup must ask, so they are made large.
+     */
+    private long orderedBudget() {
+        return scatteredKeys > memtables.ordered().entries() / 4
+                ? Math.max(ORDERED_BYTES, memtableBytes / 3)
+                : ORDERED_BYTES;
+    }
 
     public void flushOrdered() {
         startFlush(new Memtables(new Memtable(), memtables.partitioned()), null, namespace -> true);
@@ -256,7 +273,7 @@ return scatteredKeys > memtables.ordered().entries() / 4 ? Math.max(ORDERED_BYTE
         Checkpoint previous = checkpoint;
         List<Memtable.Sealed> sealed = frozen.seal();
         memtables = next;
-scatteredKeys = 0;
+        scatteredKeys = 0;
         boolean isFull = mergesAll && note != null;
         mergesAll &= !isFull;
         flush = new Flush(
@@ -288,9 +305,10 @@ scatteredKeys = 0;
         }
         Flushed flushed = flush.job().await();
         runs.replaceWith(flushed.runs(), folder);
-if (!flushed.checkpoint().equals(checkpoint)) {
-// A checkpoint may have dropped whole namespaces.
-shortPartitions.clear(); }
+        if (!flushed.checkpoint().equals(checkpoint)) {
+            // A checkpoint may have dropped whole namespaces.
+            shortPartitions.clear();
+        }
         checkpoint = flushed.checkpoint();
         flush = null;
         deleteUnusedRuns();

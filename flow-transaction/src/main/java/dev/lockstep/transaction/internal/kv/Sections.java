@@ -1,6 +1,7 @@
 package dev.lockstep.transaction.internal.kv;
 
 import static dev.lockstep.format.internal.row.HashIndex.NOWHERE;
+
 import dev.lockstep.format.internal.row.HashIndex;
 import java.util.Arrays;
 import java.util.List;
@@ -19,8 +20,8 @@ final class Sections {
     private static final int LONGEST_CHAIN = 8;
     private static final byte[] NO_VALUE = {};
 
-/** Fewer entries stay in the processor's cache. */
-private static final int FEWEST_TO_PREFETCH = 1 << 11;
+    /** Fewer entries stay in the processor's cache. */
+    private static final int FEWEST_TO_PREFETCH = 1 << 11;
 
     private final Arena arena;
     private final KeyTree tree;
@@ -29,8 +30,8 @@ private static final int FEWEST_TO_PREFETCH = 1 << 11;
     /** Once a scan has crossed sections, every entry is in the tree, anchors too. */
     private boolean isAllInTree;
 
-/** Saves a lookup, since neighbouring writes mostly share a section. */
-private long lastAnchor = NOWHERE;
+    /** Saves a lookup, since neighbouring writes mostly share a section. */
+    private long lastAnchor = NOWHERE;
 
     Sections(Arena arena, KeyTree tree) {
         this.arena = arena;
@@ -44,53 +45,65 @@ private long lastAnchor = NOWHERE;
     }
 
     /** Whether a section may have entries. It is given by its bare key. */
-boolean mayHold(byte[] section) {
-return byKey.size() > 0 && (isAllInTree || find(section) != NOWHERE);
-}
+    boolean mayHold(byte[] section) {
+        return byKey.size() > 0 && (isAllInTree || find(section) != NOWHERE);
+    }
 
-/** Prefetches the entries of some keys, and the anchors of their sections. */
-void prefetch(List<byte[]> keys) {
-if (byKey.size() < FEWEST_TO_PREFETCH) { return; }
-int[] hashes = new int[2 * keys.size()];
-int count = 0;
-for (byte[] key : keys) {
-hashes[count++] = HashIndex.hash(key);
-int sectionEnd = Keys.sectionEnd(key);
-if (sectionEnd < key.length) { hashes[count++] = HashIndex.hash(key, 0, sectionEnd); }
-}
-byKey.prefetch(Arrays.copyOf(hashes, count));
-}
+    /** Prefetches the entries of some keys, and the anchors of their sections. */
+    void prefetch(List<byte[]> keys) {
+        if (byKey.size() < FEWEST_TO_PREFETCH) {
+            return;
+        }
+        int[] hashes = new int[2 * keys.size()];
+        int count = 0;
+        for (byte[] key : keys) {
+            hashes[count++] = HashIndex.hash(key);
+            int sectionEnd = Keys.sectionEnd(key);
+            if (sectionEnd < key.length) {
+                hashes[count++] = HashIndex.hash(key, 0, sectionEnd);
+            }
+        }
+        byKey.prefetch(Arrays.copyOf(hashes, count));
+    }
 
-void put(byte[] key, byte[] value) {
+    void put(byte[] key, byte[] value) {
         int hash = HashIndex.hash(key);
         long old = byKey.find(key, key.length, hash);
         if (old != NOWHERE && arena.isLive(old) && arena.replaceValue(old, value)) {
             return;
         }
         long address = arena.add(key, key.length, value);
-        if (old == NOWHERE) { byKey.add(hash, address); } else { byKey.move(key, hash, address); arena.kill(old); }
-int sectionEnd = Keys.sectionEnd(key);
+        if (old == NOWHERE) {
+            byKey.add(hash, address);
+        } else {
+            byKey.move(key, hash, address);
+            arena.kill(old);
+        }
+        int sectionEnd = Keys.sectionEnd(key);
         if (isAllInTree || sectionEnd == 0) {
             tree.put(key, address);
         } else if (sectionEnd == key.length) {
             arena.setLink(address, old == NOWHERE ? NOWHERE : arena.link(old));
-lastAnchor = NOWHERE;
+            lastAnchor = NOWHERE;
         } else {
             join(anchor(key, sectionEnd), key, address);
         }
     }
 
     private long anchor(byte[] key, int sectionEnd) {
-if (lastAnchor != NOWHERE && arena.hasKey(lastAnchor, key, sectionEnd)) { return lastAnchor; }
+        if (lastAnchor != NOWHERE && arena.hasKey(lastAnchor, key, sectionEnd)) {
+            return lastAnchor;
+        }
         int hash = HashIndex.hash(key, 0, sectionEnd);
         long anchor = byKey.find(key, sectionEnd, hash);
         if (anchor == NOWHERE) {
             anchor = arena.add(key, sectionEnd, NO_VALUE);
             arena.kill(anchor);
             arena.setLink(anchor, NOWHERE);
-            byKey.add(hash, anchor); }
-lastAnchor = anchor;
-return anchor;
+            byKey.add(hash, anchor);
+        }
+        lastAnchor = anchor;
+        return anchor;
     }
 
     private void join(long anchor, byte[] key, long address) {
@@ -116,9 +129,10 @@ return anchor;
         } else if (sectionEnd < key.length && arena.link(anchor(key, sectionEnd)) == IN_TREE) {
             tree.remove(key);
         } else if (sectionEnd == key.length && arena.link(address) != NOWHERE) {
-            return; }
-lastAnchor = address == lastAnchor ? NOWHERE : lastAnchor;
-byKey.remove(key, key.length, hash);
+            return;
+        }
+        lastAnchor = address == lastAnchor ? NOWHERE : lastAnchor;
+        byKey.remove(key, key.length, hash);
     }
 
     Cursor scan(KeyRange range) {
@@ -134,7 +148,9 @@ byKey.remove(key, key.length, hash);
         long[] found = new long[1 + LONGEST_CHAIN];
         int count = takeIfWithin(anchor, range, found, 0);
         int length = arena.link(anchor) == IN_TREE ? 0 : prune(anchor);
-if (length > LONGEST_CHAIN) { moveToTree(anchor, length); }
+        if (length > LONGEST_CHAIN) {
+            moveToTree(anchor, length);
+        }
         if (arena.link(anchor) == IN_TREE) {
             return count == 0
                     ? tree.scan(range)
@@ -192,19 +208,28 @@ if (length > LONGEST_CHAIN) { moveToTree(anchor, length); }
     }
 
     private void moveToTree(long anchor, int length) {
-long[] chain = new long[length];
-long next = arena.link(anchor);
-for (int i = length - 1; i >= 0; i--, next = arena.link(next)) { chain[i] = next; }
-addToTree(KeySort.sort(arena, chain));
+        long[] chain = new long[length];
+        long next = arena.link(anchor);
+        for (int i = length - 1; i >= 0; i--, next = arena.link(next)) {
+            chain[i] = next;
+        }
+        addToTree(KeySort.sort(arena, chain));
         arena.setLink(anchor, IN_TREE);
     }
 
     private void moveAllToTree() {
         if (!isAllInTree) {
-            addToTree(KeySort.sort(arena)); isAllInTree = true; } }
+            addToTree(KeySort.sort(arena));
+            isAllInTree = true;
+        }
+    }
 
-/** Keys that come in order find the tree's nodes in the processor's cache, and leave them full. */
-private void addToTree(long[] sorted) { for (long address : sorted) { tree.put(arena.key(address), address); } }
+    /** Keys that come in order find the tree's nodes in the processor's cache, and leave them full. */
+    private void addToTree(long[] sorted) {
+        for (long address : sorted) {
+            tree.put(arena.key(address), address);
+        }
+    }
 
     /** Whether the tree lacks none of the entries, so that no scan will change it. */
     boolean isSorted() {
@@ -217,6 +242,7 @@ private void addToTree(long[] sorted) { for (long address : sorted) { tree.put(a
 
     void clear() {
         byKey.clear();
-        isAllInTree = false; lastAnchor = NOWHERE;
+        isAllInTree = false;
+        lastAnchor = NOWHERE;
     }
 }

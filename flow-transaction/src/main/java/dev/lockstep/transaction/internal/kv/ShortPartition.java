@@ -11,14 +11,12 @@ public final class ShortPartition implements Iterator<Entry> {
     private static final int MAX_ENTRIES = 8;
     private static final int MAX_BYTES = 4 << 10;
 
-    
-private final ByteSource in;
+    private final ByteSource in;
 
     ShortPartition(byte[] packed) {
-        
-in = new ByteSource(packed); }
 
-
+        in = new ByteSource(packed);
+    }
 
     /** The array for a partition's entries, or null if they are too many or too large. */
     static byte @Nullable [] pack(Cursor entries, int prefixLength) {
@@ -29,7 +27,9 @@ in = new ByteSource(packed); }
             if (++count > MAX_ENTRIES || (long) out.size() + suffixLength + entry.value().length > MAX_BYTES) {
                 return null;
             }
-            out.putUnsigned(suffixLength).putRaw(entry.key(), prefixLength, suffixLength).putBytes(entry.value());
+            out.putUnsigned(suffixLength)
+                    .putRaw(entry.key(), prefixLength, suffixLength)
+                    .putBytes(entry.value());
         }
         return out.take();
     }

@@ -1,6 +1,5 @@
 package dev.lockstep.transaction.internal.kv;
 
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
@@ -74,7 +74,11 @@ class RunStoreTest {
                     overlay.clear();
                     model = before;
                 } else {
-                    if (round == 0) { drainInOrder(overlay, store); } else { overlay.commitTo(store); }
+                    if (round == 0) {
+                        drainInOrder(overlay, store);
+                    } else {
+                        overlay.commitTo(store);
+                    }
                 }
                 assertSameEntries(store, KeyRange.ALL);
                 assertThat(scratch).isEmptyDirectory();
@@ -83,120 +87,137 @@ class RunStoreTest {
     }
 
     private static void drainInOrder(Overlay overlay, KeyValueStore store) {
-List<byte[]> keys = new ArrayList<>();
-overlay.drainTo((key, value) -> {
-keys.add(key);
-if (value == null) { store.remove(key); } else { store.put(key, value); }
-});
-assertThat(keys).isNotEmpty().isSortedAccordingTo(Arrays::compareUnsigned);
-}
+        List<byte[]> keys = new ArrayList<>();
+        overlay.drainTo((key, value) -> {
+            keys.add(key);
+            if (value == null) {
+                store.remove(key);
+            } else {
+                store.put(key, value);
+            }
+        });
+        assertThat(keys).isNotEmpty().isSortedAccordingTo(Arrays::compareUnsigned);
+    }
 
-/** Most lookups are of keys that runs hold, so that their caches fill, and no scan crosses a section before the end. */
-@ParameterizedTest
-@CsvSource({"12, 60000, 40", "13, 400000, 3000", "14, 50000000, 3000"})
-void cachedAndBulkReadsFollowEveryWrite(long seed, long memtableBytes, int spread) {
-random = new Random(seed);
-ExecutorService background = Executors.newSingleThreadExecutor();
-int shortReads = 0;
-try (RunStore store = new RunStore(folder, memtableBytes, background)) {
-for (int step = 1; step <= 12_000; step++) {
-byte[] row = Keys.inSpace(0, 1 + random.nextInt(2), number(spread));
-byte[] bare = Keys.inPartition(SPACE, number(spread), new byte[0]);
-switch (random.nextInt(8)) {
-case 0, 1 -> write(store, row, random.nextInt(4) == 0 ? null : new byte[random.nextInt(90)]);
-case 2 -> write(store, Keys.concat(bare, number(12)), random.nextBoolean() ? null : number(256));
-case 3 -> assertThat(store.get(row)).isEqualTo(model.get(row));
-case 4 -> updateSome(store, spread);
-default -> shortReads += assertSameIfShort(store, bare) ? 1 : 0;
-}
-if (step % 2500 == 0) {
-assertSameEntries(store, either(KeyRange.prefix(Keys.space(0, 1))));
-store.checkpoint(new byte[0], namespace -> true);
-} else if (step % 2500 == 500) { store.awaitFlush(); }
-}
-assertSameEntries(store, KeyRange.ALL);
-}
-background.shutdown();
-assertThat(shortReads).isGreaterThan(500);
-}
+    /** Most lookups are of keys that runs hold, so that their caches fill, and no scan crosses a section before the end. */
+    @ParameterizedTest
+    @CsvSource({"12, 60000, 40", "13, 400000, 3000", "14, 50000000, 3000"})
+    void cachedAndBulkReadsFollowEveryWrite(long seed, long memtableBytes, int spread) {
+        random = new Random(seed);
+        ExecutorService background = Executors.newSingleThreadExecutor();
+        int shortReads = 0;
+        try (RunStore store = new RunStore(folder, memtableBytes, background)) {
+            for (int step = 1; step <= 12_000; step++) {
+                byte[] row = Keys.inSpace(0, 1 + random.nextInt(2), number(spread));
+                byte[] bare = Keys.inPartition(SPACE, number(spread), new byte[0]);
+                switch (random.nextInt(8)) {
+                    case 0, 1 -> write(store, row, random.nextInt(4) == 0 ? null : new byte[random.nextInt(90)]);
+                    case 2 -> write(store, Keys.concat(bare, number(12)), random.nextBoolean() ? null : number(256));
+                    case 3 -> assertThat(store.get(row)).isEqualTo(model.get(row));
+                    case 4 -> updateSome(store, spread);
+                    default -> shortReads += assertSameIfShort(store, bare) ? 1 : 0;
+                }
+                if (step % 2500 == 0) {
+                    assertSameEntries(store, either(KeyRange.prefix(Keys.space(0, 1))));
+                    store.checkpoint(new byte[0], namespace -> true);
+                } else if (step % 2500 == 500) {
+                    store.awaitFlush();
+                }
+            }
+            assertSameEntries(store, KeyRange.ALL);
+        }
+        background.shutdown();
+        assertThat(shortReads).isGreaterThan(500);
+    }
 
-private byte[] number(int bound) { return ByteBuffer.allocate(4).putInt(random.nextInt(bound) * 0x9E3779B1).array(); }
+    private byte[] number(int bound) {
+        return ByteBuffer.allocate(4).putInt(random.nextInt(bound) * 0x9E3779B1).array();
+    }
 
-private void updateSome(KeyValueStore store, int spread) {
-List<byte[]> keys = new ArrayList<>();
-for (int left = 1 + random.nextInt(20); left > 0; left--) {
-keys.add(keys.isEmpty() || random.nextInt(4) > 0 ? Keys.inPartition(SPACE, number(spread), number(12)) : keys.get(random.nextInt(keys.size())));
-}
-store.updateAll(keys, (index, value) -> {
-assertThat(value).isEqualTo(model.get(keys.get(index)));
-return model.compute(keys.get(index), (key, old) -> random.nextBoolean() ? null : number(256));
-});
-}
+    private void updateSome(KeyValueStore store, int spread) {
+        List<byte[]> keys = new ArrayList<>();
+        for (int left = 1 + random.nextInt(20); left > 0; left--) {
+            keys.add(
+                    keys.isEmpty() || random.nextInt(4) > 0
+                            ? Keys.inPartition(SPACE, number(spread), number(12))
+                            : keys.get(random.nextInt(keys.size())));
+        }
+        store.updateAll(keys, (index, value) -> {
+            assertThat(value).isEqualTo(model.get(keys.get(index)));
+            return model.compute(keys.get(index), (key, old) -> random.nextBoolean() ? null : number(256));
+        });
+    }
 
-private boolean assertSameIfShort(KeyValueReader store, byte[] bare) {
-store.prefetchPartitions(List.of(bare));
-ShortPartition whole = store.readShort(bare);
-if (whole != null) {
-model.subMap(bare, KeyRange.pastPrefix(bare)).forEach((key, value) -> {
-Entry entry = whole.next();
-assertThat(Keys.concat(bare, entry.key())).isEqualTo(key);
-assertThat(entry.value()).isEqualTo(value);
-});
-assertThat(whole.hasNext()).isFalse();
-}
-return whole != null;
-}
+    private boolean assertSameIfShort(KeyValueReader store, byte[] bare) {
+        store.prefetchPartitions(List.of(bare));
+        ShortPartition whole = store.readShort(bare);
+        if (whole != null) {
+            model.subMap(bare, KeyRange.pastPrefix(bare)).forEach((key, value) -> {
+                Entry entry = whole.next();
+                assertThat(Keys.concat(bare, entry.key())).isEqualTo(key);
+                assertThat(entry.value()).isEqualTo(value);
+            });
+            assertThat(whole.hasNext()).isFalse();
+        }
+        return whole != null;
+    }
 
-@Test
-void aNamespaceThatIsDroppedLeavesTheCacheToo() {
-byte[] bare = Keys.inPartition(SPACE, new byte[1], new byte[0]);
-try (RunStore store = new RunStore(folder, 1 << 30, Runnable::run)) {
-write(store, Keys.concat(bare, new byte[1]), new byte[] {7});
-store.checkpoint(new byte[0], namespace -> true);
-store.awaitFlush();
-assertThat(assertSameIfShort(store, bare)).isTrue();
+    @Test
+    void aNamespaceThatIsDroppedLeavesTheCacheToo() {
+        byte[] bare = Keys.inPartition(SPACE, new byte[1], new byte[0]);
+        try (RunStore store = new RunStore(folder, 1 << 30, Runnable::run)) {
+            write(store, Keys.concat(bare, new byte[1]), new byte[] {7});
+            store.checkpoint(new byte[0], namespace -> true);
+            store.awaitFlush();
+            assertThat(assertSameIfShort(store, bare)).isTrue();
 
-store.checkpoint(new byte[0], namespace -> false);
-store.awaitFlush();
-assertThat(store.readShort(bare)).isNull();
-assertThat(store.scan(KeyRange.ALL).next()).isNull();
-}
-}
+            store.checkpoint(new byte[0], namespace -> false);
+            store.awaitFlush();
+            assertThat(store.readShort(bare)).isNull();
+            assertThat(store.scan(KeyRange.ALL).next()).isNull();
+        }
+    }
 
-@ParameterizedTest
-@CsvSource({"1, 4", "-1640531535, 1"})
-void rowsUnderScatteredKeysGoToDiskInLargerRuns(int stride, int runs) {
-try (RunStore store = new RunStore(folder, 300 << 20, Runnable::run)) {
-for (int i = 0; i < 700; i++) {
-byte[] key = Keys.inSpace(0, 1, ByteBuffer.allocate(4).putInt(i * stride).array());
-assertThat(store.get(key)).isNull();
-store.put(key, new byte[100_000]);
-if (store.wantsOrderedFlushed()) { store.flushOrdered(); }
-}
-store.awaitFlush();
-assertThat(store.runs()).hasSizeBetween(runs, runs + 1);
-}
-}
+    @ParameterizedTest
+    @CsvSource({"1, 4", "-1640531535, 1"})
+    void rowsUnderScatteredKeysGoToDiskInLargerRuns(int stride, int runs) {
+        try (RunStore store = new RunStore(folder, 300 << 20, Runnable::run)) {
+            for (int i = 0; i < 700; i++) {
+                byte[] key = Keys.inSpace(
+                        0, 1, ByteBuffer.allocate(4).putInt(i * stride).array());
+                assertThat(store.get(key)).isNull();
+                store.put(key, new byte[100_000]);
+                if (store.wantsOrderedFlushed()) {
+                    store.flushOrdered();
+                }
+            }
+            store.awaitFlush();
+            assertThat(store.runs()).hasSizeBetween(runs, runs + 1);
+        }
+    }
 
-/** Keys of few distinct bytes share long starts, and many are the start of another. */
-@ParameterizedTest
-@CsvSource({"15, 2, 40", "16, 3, 9", "17, 256, 20"})
-void aMemtableIsSortedAsATreeMapIs(long seed, int alphabet, int longest) {
-random = new Random(seed);
-Memtable memtable = new Memtable();
-for (int i = 0; i < 20_000; i++) {
-byte[] suffix = new byte[random.nextInt(longest)];
-for (int at = 0; at < suffix.length; at++) { suffix[at] = (byte) (random.nextInt(alphabet) - 1); }
-byte[] key = Keys.inSpace(0, random.nextInt(2), suffix);
-memtable.put(key, suffix);
-model.put(key, suffix);
-}
-Cursor sorted = memtable.seal().sorted().get();
-model.forEach((key, value) -> assertThat(Arrays.equals(sorted.next().key(), key)).isTrue());
-assertThat(sorted.next()).isNull();
-}
+    /** Keys of few distinct bytes share long starts, and many are the start of another. */
+    @ParameterizedTest
+    @CsvSource({"15, 2, 40", "16, 3, 9", "17, 256, 20"})
+    void aMemtableIsSortedAsATreeMapIs(long seed, int alphabet, int longest) {
+        random = new Random(seed);
+        Memtable memtable = new Memtable();
+        for (int i = 0; i < 20_000; i++) {
+            byte[] suffix = new byte[random.nextInt(longest)];
+            for (int at = 0; at < suffix.length; at++) {
+                suffix[at] = (byte) (random.nextInt(alphabet) - 1);
+            }
+            byte[] key = Keys.inSpace(0, random.nextInt(2), suffix);
+            memtable.put(key, suffix);
+            model.put(key, suffix);
+        }
+        Cursor sorted = memtable.seal().sorted().get();
+        model.forEach((key, value) ->
+                assertThat(Arrays.equals(sorted.next().key(), key)).isTrue());
+        assertThat(sorted.next()).isNull();
+    }
 
-/** A scan across partitions sorts the whole memtable, so this work makes none until its end. */
+    /** A scan across partitions sorts the whole memtable, so this work makes none until its end. */
     @ParameterizedTest
     @CsvSource({"8, 4, 50000000", "9, 12, 50000000", "10, 100, 50000000", "11, 12, 4000"})
     void chainsOfAnyLengthReadAsSortedPartitions(long seed, int suffixes, long memtableBytes) {

@@ -1,10 +1,10 @@
 package dev.lockstep.operators.internal.aggregate;
 
-import dev.lockstep.transaction.internal.NodeState;
+import dev.lockstep.expressions.internal.block.SortKeys;
 import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.expressions.internal.block.SortKeys;
 import dev.lockstep.format.internal.type.Type;
+import dev.lockstep.transaction.internal.NodeState;
 import java.util.List;
 
 /** What all totals of one aggregate share: its state, the types of its input, and buffers. */

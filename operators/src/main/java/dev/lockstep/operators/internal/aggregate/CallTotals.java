@@ -50,7 +50,8 @@ final class CallTotals {
         if (call.function().collects()) {
             return new CollectingTotal(context, key, index, call);
         } else if (call.function().isExtreme()) {
-            return new MinMax(call.function() == AggregateFunction.MIN, new ValueSet(context, key, index, call.collation()));
+            return new MinMax(
+                    call.function() == AggregateFunction.MIN, new ValueSet(context, key, index, call.collation()));
         }
         Accumulator plain = Accumulator.invertible(call, context.inputTypes);
         return call.distinct() ? new DistinctValues(plain, new ValueSet(context, key, index, call.collation())) : plain;

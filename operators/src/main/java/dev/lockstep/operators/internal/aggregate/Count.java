@@ -26,17 +26,28 @@ final class Count implements FlatAccumulator {
 
     @Override
     public void load(ByteSource in) {
-        count = in.getUnsigned(); }
+        count = in.getUnsigned();
+    }
 
-@Override
-public int words() { return 1; }
+    @Override
+    public int words() {
+        return 1;
+    }
 
-@Override
-public boolean addFlat(long[] words, int at, Block values, int row, long weight) { words[at] = Math.addExact(words[at], weight); return true; }
+    @Override
+    public boolean addFlat(long[] words, int at, Block values, int row, long weight) {
+        words[at] = Math.addExact(words[at], weight);
+        return true;
+    }
 
-@Override
-public void unpack(long[] words, int at) { count = words[at]; }
+    @Override
+    public void unpack(long[] words, int at) {
+        count = words[at];
+    }
 
-@Override
-public boolean pack(long[] words, int at) { words[at] = count; return true; }
+    @Override
+    public boolean pack(long[] words, int at) {
+        words[at] = count;
+        return true;
+    }
 }

@@ -1,18 +1,18 @@
 package dev.lockstep.operators.internal.aggregate;
 
-import dev.lockstep.transaction.internal.NodeState;
-import dev.lockstep.format.internal.row.RowWriter;
-import dev.lockstep.plan.internal.PlanNode;
-import java.util.List;
-import java.util.Arrays;
+import dev.lockstep.format.error.LockstepException;
 import dev.lockstep.format.internal.row.ByteSink;
 import dev.lockstep.format.internal.row.ByteSource;
-import dev.lockstep.format.error.LockstepException;
-import org.jspecify.annotations.Nullable;
-import java.util.function.IntFunction;
 import dev.lockstep.format.internal.row.HashIndex;
+import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.operators.internal.stream.RowCursor;
+import dev.lockstep.plan.internal.PlanNode;
+import dev.lockstep.transaction.internal.NodeState;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The groups that an aggregate has loaded, each under a number, with its totals and the result that it last published. They lie
@@ -45,13 +45,15 @@ final class GroupTable implements HashIndex.Entries {
     private @Nullable LockstepException[] errors = {};
 
     private long bytes;
-private byte @Nullable [] lastKey;
-private int lastGroup;
+    private byte @Nullable [] lastKey;
+    private int lastGroup;
 
     GroupTable(PlanNode.Aggregate plan, NodeState state) {
         int[] groupBy = RowCursor.indexes(plan.groupBy());
         boolean haveVariants = !plan.collations().isEmpty()
-                || plan.types().stream().limit(groupBy.length).anyMatch(type -> type.layout().hasVariants());
+                || plan.types().stream()
+                        .limit(groupBy.length)
+                        .anyMatch(type -> type.layout().hasVariants());
         context = new AggregateContext(state, plan.input().types());
         isUngrouped = groupBy.length == 0;
         callText = call -> plan.calls().get(call).text(plan.input().labels());
@@ -72,21 +74,26 @@ private int lastGroup;
 
     /** Says that some keys are about to be loaded. */
     void prefetch(List<byte[]> upcoming) {
-        if (byKey.size() >= FEWEST_TO_PREFETCH && byKey.prefetch(HashIndex.hashes(upcoming)) < upcoming.size() * 7 / 8) {
+        if (byKey.size() >= FEWEST_TO_PREFETCH
+                && byKey.prefetch(HashIndex.hashes(upcoming)) < upcoming.size() * 7 / 8) {
             context.state.prefetchValues(upcoming);
         }
     }
 
     /** The number of a key's group. One that comes from the state has published its result. */
     int load(byte[] key) {
-        if (key == lastKey) { return lastGroup; }
-int group = (int) byKey.find(key); if (group == HashIndex.NOWHERE) {
+        if (key == lastKey) {
+            return lastGroup;
+        }
+        int group = (int) byKey.find(key);
+        if (group == HashIndex.NOWHERE) {
             byte[] stored = context.state.get(key, NO_BYTES);
             group = open(key, stored == null ? null : new ByteSource(stored));
-            computeResult(group); }
-lastKey = key;
-lastGroup = group;
-return group;
+            computeResult(group);
+        }
+        lastKey = key;
+        lastGroup = group;
+        return group;
     }
 
     /** The one group of an ungrouped aggregate, before its first result. */
@@ -174,7 +181,8 @@ return group;
         }
         Arrays.fill(rows, 0, groups, null);
         Arrays.fill(errors, 0, groups, null);
-        byKey.clear(); lastKey = null;
+        byKey.clear();
+        lastKey = null;
         bytes = 0;
     }
 

@@ -61,7 +61,8 @@ final class GroupingValues {
 
     /** The group must have rows. */
     void save(int group, ByteSink out) {
-        (haveVariants ? requireNonNull(variants[group]) : ValueForms.of(requireNonNull(cells[group]), copies[group])).write(out);
+        (haveVariants ? requireNonNull(variants[group]) : ValueForms.of(requireNonNull(cells[group]), copies[group]))
+                .write(out);
     }
 
     /** Reads a group's values into the processor's cache. */

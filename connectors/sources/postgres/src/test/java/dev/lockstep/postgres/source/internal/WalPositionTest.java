@@ -14,7 +14,8 @@ class WalPositionTest {
         WalPosition position = new WalPosition("-7:16384", 2, 1798166204974282L, lsn);
 
         assertThat(position.text())
-                .isEqualTo("postgres:-7:16384:2:1798166204974282:" + LogSequenceNumber.valueOf(lsn).asString());
+                .isEqualTo("postgres:-7:16384:2:1798166204974282:"
+                        + LogSequenceNumber.valueOf(lsn).asString());
         assertThat(WalPosition.parse(position.text())).isEqualTo(position);
     }
 }

@@ -1,9 +1,8 @@
 package dev.lockstep.postgres.source.internal.server;
 
-import java.util.HexFormat;
 import dev.lockstep.database.internal.LogPosition;
 import dev.lockstep.format.error.ErrorCode;
-import java.util.Locale;
+import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.postgresql.replication.LogSequenceNumber;
@@ -21,7 +20,7 @@ public record WalPosition(String database, long timeline, long commitMicros, lon
     public static final long UNKNOWN = 0;
 
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
-private static final Pattern TEXT =
+    private static final Pattern TEXT =
             Pattern.compile("postgres:(-?\\d+:\\d+):(?:(\\d+):(-?\\d+):)?(\\p{XDigit}+/\\p{XDigit}+)");
 
     public WalPosition(String database, long lsn) {
@@ -92,16 +91,23 @@ private static final Pattern TEXT =
 
     @Override
     public String text() {
-        StringBuilder text = new StringBuilder(96).append("postgres:").append(database).append(':').append(timeline).append(':').append(commitMicros).append(':');
-appendHex((int) (lsn >>> Integer.SIZE), text);
-appendHex((int) lsn, text.append('/'));
-return text.toString();
-}
+        StringBuilder text = new StringBuilder(96)
+                .append("postgres:")
+                .append(database)
+                .append(':')
+                .append(timeline)
+                .append(':')
+                .append(commitMicros)
+                .append(':');
+        appendHex((int) (lsn >>> Integer.SIZE), text);
+        appendHex((int) lsn, text.append('/'));
+        return text.toString();
+    }
 
-/** The driver prints an LSN with String.format, which is too slow for each transaction. */
-private static void appendHex(int half, StringBuilder text) {
-for (int shift = (Integer.SIZE - 1 - Integer.numberOfLeadingZeros(half | 1)) & -4; shift >= 0; shift -= 4) {
-text.append(HEX.toLowHexDigit(half >>> shift));
-}
-}
+    /** The driver prints an LSN with String.format, which is too slow for each transaction. */
+    private static void appendHex(int half, StringBuilder text) {
+        for (int shift = (Integer.SIZE - 1 - Integer.numberOfLeadingZeros(half | 1)) & -4; shift >= 0; shift -= 4) {
+            text.append(HEX.toLowHexDigit(half >>> shift));
+        }
+    }
 }

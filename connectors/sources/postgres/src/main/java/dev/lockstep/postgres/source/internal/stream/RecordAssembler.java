@@ -5,7 +5,6 @@ import dev.lockstep.database.internal.TransactionListener;
 import dev.lockstep.format.error.ErrorCode;
 import dev.lockstep.postgres.source.internal.server.WalPosition;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
