@@ -22,6 +22,16 @@ final class Increments {
     private final ByteSink open = new ByteSink();
     private int openEntries;
 
+    /** Whether a key is small enough to wait here. A larger one would be in memory three more times on its way. */
+    static boolean accepts(byte[] key) {
+        return key.length <= CHUNK_BYTES;
+    }
+
+    /** Makes one addition without noting it. */
+    static void addNow(KeyValueStore store, byte[] key, long amount) {
+        store.updateAll(List.of(key), (index, stored) -> sum(stored, amount));
+    }
+
     void add(byte[] key, long amount) {
         open.putBytes(key).putSigned(amount);
         if (++openEntries == CHUNK_ENTRIES || open.size() >= CHUNK_BYTES) {

@@ -27,10 +27,14 @@ final class PendingState {
     }
 
     void add(Increments increments, byte[] key, long amount) {
+        // An overflow must fail the operator, since a commit cannot be undone. Small amounts cannot add up to one.
+        if (amount != (int) amount || !Increments.accepts(key)) {
+            Increments.addNow(after(increments), key, amount);
+            return;
+        }
         increments.add(key, amount);
         incrementBytes += key.length + Long.BYTES;
-        // An overflow must fail the operator, since a commit cannot be undone. Small amounts cannot add up to one.
-        if (incrementBytes > incrementBudget || amount != (int) amount) {
+        if (incrementBytes > incrementBudget) {
             afterAll();
         }
     }

@@ -10,7 +10,6 @@ import java.util.List;
  * before they are swept, and then they have cost only a copy.
  */
 final class RecentHistory {
-    /** Large, so that the garbage collector does not copy it. */
     private static final int CHUNK_BYTES = 256 << 10;
 
     @FunctionalInterface
@@ -19,22 +18,22 @@ final class RecentHistory {
     }
 
     private final List<byte[]> chunks = new ArrayList<>();
-    private ByteSink open = new ByteSink();
+    private final ByteSink open = new ByteSink();
     private long bytes;
     private long newestVersion;
+
+    /** Whether a row is small enough to wait here. A larger one would be in memory three more times on its way. */
+    static boolean accepts(byte[] address, byte[] old) {
+        return old.length <= CHUNK_BYTES - address.length;
+    }
 
     void add(long version, byte[] address, boolean byDeletion, byte[] old) {
         newestVersion = version;
         open.putUnsigned(version).putByte(byDeletion ? 1 : 0).putBytes(address).putBytes(old);
         if (open.size() >= CHUNK_BYTES) {
             bytes += open.size();
-            closeChunk();
+            chunks.add(open.take());
         }
-    }
-
-    private void closeChunk() {
-        chunks.add(open.take());
-        open = open.array().length > 4 * CHUNK_BYTES ? new ByteSink() : open;
     }
 
     long bytes() {
@@ -48,7 +47,7 @@ final class RecentHistory {
 
     /** Hands over all of it, and forgets it. */
     void drainTo(Target target) {
-        closeChunk();
+        chunks.add(open.take());
         for (byte[] chunk : chunks) {
             for (ByteSource in = new ByteSource(chunk); in.hasRemaining(); ) {
                 long version = in.getUnsigned();

@@ -168,7 +168,7 @@ public final class Storage implements AutoCloseable {
         return unsyncedBytes() >= groupBytes;
     }
 
-    public long unsyncedBytes() {
+    private long unsyncedBytes() {
         return log.appendedBytes() - logBytesAtSync;
     }
 
@@ -252,8 +252,7 @@ public final class Storage implements AutoCloseable {
 
     /**
      * Sweeps a bounded part of the old row versions, so that most never reach the store. Nobody may read the tables before
-     * {@code oldestNeeded} again. {@link
-     * #sweepSome} takes the rest.
+     * {@code oldestNeeded} again. {@link #sweepSome} takes the rest.
      */
     public void forgetHistoryBefore(long oldestNeeded) {
         horizon = Math.max(horizon, Math.min(oldestNeeded, lastCommit.version()));

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A row's address holds its latest value and the version that wrote it; a deleted row leaves the version alone. What
  * that replaced is in the history, under the same version and the address, and so on back. Reading the latest version is
  * therefore one lookup, and the history grows at one end and is swept at the other. Its newest part waits in a
- * {@link RecentHistory} until a reader needs it. */
+ * {@link RecentHistory} until a reader needs it.
+ */
 final class VersionedTables {
     private static final byte[] HISTORY = Keys.space(TableKey.OWNER, TableKey.HISTORY_SPACE);
     private static final byte[] DELETED = {};
@@ -57,12 +58,20 @@ final class VersionedTables {
     /** Replaces what an address holds, at a version newer than all others. Null is no row. */
     void write(long version, byte[] address, byte @Nullable [] latest, @Nullable StoredRow row) {
         if (latest != null) {
-            recent.add(version, address, row == null, latest);
-            if (recent.bytes() > recentBudget) {
-                recent.drainTo(this::storeOld);
-            }
+            keepOld(version, address, row == null, latest);
         }
         store.put(address, row == null ? ByteSink.prefixed(version, DELETED) : row.stamped(version));
+    }
+
+    private void keepOld(long replacedAt, byte[] address, boolean byDeletion, byte[] old) {
+        if (!RecentHistory.accepts(address, old)) {
+            storeOld(replacedAt, address, byDeletion, old);
+            return;
+        }
+        recent.add(replacedAt, address, byDeletion, old);
+        if (recent.bytes() > recentBudget) {
+            recent.drainTo(this::storeOld);
+        }
     }
 
     private void storeOld(long replacedAt, byte[] address, boolean byDeletion, byte[] old) {
@@ -141,7 +150,10 @@ final class VersionedTables {
         return growth;
     }
 
-    /** Forgets some of what only versions before the horizon could see, and says whether more is left. */
+    /**
+     * Forgets some of what only versions before the horizon could see, and says whether more is left. All other history is then
+     * in the store, as a checkpoint needs it.
+     */
     boolean sweep(long horizon, long maxEntries) {
         recent.drainTo((replacedAt, address, byDeletion, old) -> {
             if (replacedAt > horizon) {

@@ -204,6 +204,40 @@ class FlowTransactionTest {
     }
 
     @Test
+    void aLargeOldRowBypassesTheBufferOfHistoryAndIsReadAndSweptLikeTheOthers() {
+        storage.close();
+        storage = new Storage(folder, 64 << 20, Runnable::run, 0);
+        List<String> versions = List.of("a=1", "a=" + "2".repeat(1_500_000), "a=3", "a=4");
+        versions.forEach(this::commitVersion);
+        assertThat(storage.wantsHistoryForgotten()).isFalse();
+
+        for (int horizon = 1; horizon <= versions.size(); horizon++) {
+            storage.forgetHistoryBefore(horizon);
+            for (int version = horizon; version <= versions.size(); version++) {
+                try (FlowTransaction transaction = storage.begin(version)) {
+                    assertThat(rows(transaction.source(TABLE).all())).containsExactly(versions.get(version - 1));
+                }
+            }
+        }
+    }
+
+    @Test
+    void additionsUnderLargeKeysCountLikeTheOthers() {
+        storage.close();
+        storage = new Storage(folder, 64 << 20, Runnable::run, 0);
+        String large = "x".repeat(100_000);
+        try (FlowTransaction transaction = storage.begin(VIEW, 0)) {
+            NodeState state = transaction.state(0);
+            state.add(bytes("p10"), bytes("small"), 1);
+            state.add(bytes("p10"), bytes(large), 3);
+            state.add(bytes("p10"), bytes(large), -1);
+            state.add(bytes("p10"), bytes("small"), 4);
+            transaction.commit();
+            assertThat(counts(transaction)).isEqualTo(Map.of("0p10small", 5L, "0p10" + large, 2L));
+        }
+    }
+
+    @Test
     void additionsToCountsAreReadCommittedAndDiscardedLikeOtherWrites() {
         Random random = new Random(3);
         Map<String, Long> committed = new TreeMap<>();

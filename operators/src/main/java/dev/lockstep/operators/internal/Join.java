@@ -86,6 +86,7 @@ final class Join implements Operator {
     private record Counts(long copies, long matches) {
         static final Counts NONE = new Counts(0, 0);
 
+        /** A side that does not keep its unmatched rows stores only the copies. */
         static Counts read(ByteSource in) {
             return new Counts(in.getUnsigned(), in.hasRemaining() ? in.getUnsigned() : 0);
         }

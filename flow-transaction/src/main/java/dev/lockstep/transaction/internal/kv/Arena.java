@@ -205,6 +205,16 @@ final class Arena implements HashIndex.Entries {
         return mismatch < 0 ? other.length : mismatch;
     }
 
+    /** The first index in a range at which a key differs from another, which spans the range, or else the range's end. */
+    int firstDifference(long address, long other, int from, int to) {
+        byte[] page = page(address);
+        int start = offset(address) + KEY;
+        int end = Math.min(start + to, keyEnd(page, offset(address)));
+        int otherStart = offset(other) + KEY;
+        int mismatch = Arrays.mismatch(page, start + from, end, page(other), otherStart + from, otherStart + to);
+        return mismatch < 0 ? to : from + mismatch;
+    }
+
     long head(long address, int skipped) {
         byte[] page = page(address);
         return KeyWriter.head(page, offset(address) + KEY + skipped, keyEnd(page, offset(address)));

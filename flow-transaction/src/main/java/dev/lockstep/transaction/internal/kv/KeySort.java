@@ -12,6 +12,9 @@ final class KeySort {
     private static final int BUCKETS = 1 << Byte.SIZE;
     private static final int FEWEST_FOR_BUCKETS = 48;
 
+    /** Bounds a pass's search for shared bytes. Long keys that part one at a time would otherwise be read whole in each. */
+    private static final int MAX_SKIPPED_BYTES = 128;
+
     /** Entries whose keys agree in their first {@code depth} bytes. */
     private record Ties(int from, int to, int depth) {}
 
@@ -55,15 +58,15 @@ final class KeySort {
         }
     }
 
-    /** Reads the digits from the first byte in which the keys differ, and gives its depth. */
+    /** Skips bytes that all the keys share, reads the digits from there, and gives their depth. */
     private int readDigits(Ties ties) {
         if (ties.depth > 0) {
             arena.prefetch(addresses, ties.from, ties.to);
         }
-        byte[] first = arena.key(addresses[ties.from]);
-        int depth = first.length;
+        long first = addresses[ties.from];
+        int depth = Math.min(arena.keyLength(first), ties.depth + MAX_SKIPPED_BYTES);
         for (int at = ties.from + 1; at < ties.to && depth > ties.depth; at++) {
-            depth = Math.min(depth, arena.sharedLength(addresses[at], first));
+            depth = arena.firstDifference(addresses[at], first, ties.depth, depth);
         }
         for (int at = ties.from; at < ties.to; at++) {
             // The last byte is the digit's length, so that a key sorts before itself with a zero added.

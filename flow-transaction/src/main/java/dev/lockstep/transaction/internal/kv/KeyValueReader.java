@@ -30,6 +30,11 @@ public interface KeyValueReader {
         return null;
     }
 
+    /** How often its scans have passed many tombstones in a row. */
+    default long longSkips() {
+        return 0;
+    }
+
     /** Says that some keys are about to be read or written, so that their misses of the processor's cache can overlap. */
     default void prefetch(List<byte[]> keys) {}
 

@@ -6,38 +6,47 @@ import org.jspecify.annotations.Nullable;
 
 /** Merges the cursors of layers, newest first. Where several hold a key, the newest wins. */
 final class MergedCursor implements Cursor {
+    /** From this many tombstones in a row, passing them costs far more than the seek. */
+    private static final int LONG_SKIP = 256;
+
     private final Cursor[] layers;
     private final @Nullable Entry[] heads;
     private final int direction;
     private final boolean keepsTombstones;
+    private final Runnable onLongSkip;
 
-    private MergedCursor(List<Cursor> layers, boolean reverse, boolean keepsTombstones) {
+    private MergedCursor(List<Cursor> layers, boolean reverse, boolean keepsTombstones, Runnable onLongSkip) {
         this.layers = layers.toArray(new Cursor[0]);
         this.heads = new Entry[this.layers.length];
         this.direction = reverse ? -1 : 1;
         this.keepsTombstones = keepsTombstones;
+        this.onLongSkip = onLongSkip;
         for (int layer = 0; layer < heads.length; layer++) {
             heads[layer] = this.layers[layer].next();
         }
     }
 
-    static Cursor live(List<Cursor> layers, KeyRange range) {
+    /** @param onLongSkip runs whenever the cursor passes many tombstones in a row */
+    static Cursor live(List<Cursor> layers, KeyRange range, Runnable onLongSkip) {
         for (int layer = 0; layer < layers.size(); layer++) {
             if (layers.get(layer) != Cursor.EMPTY) {
-                return new MergedCursor(layers, range.reverse(), false);
+                return new MergedCursor(layers, range.reverse(), false, onLongSkip);
             }
         }
         return Cursor.EMPTY;
     }
 
     static Cursor withTombstones(List<Cursor> layers, KeyRange range) {
-        return layers.size() == 1 ? layers.get(0) : new MergedCursor(layers, range.reverse(), true);
+        return layers.size() == 1 ? layers.get(0) : new MergedCursor(layers, range.reverse(), true, () -> {});
     }
 
     @Override
     public @Nullable Entry next() {
         Entry entry = take();
-        while (entry != null && entry.isTombstone() && !keepsTombstones) {
+        for (long skipped = 1; entry != null && entry.isTombstone() && !keepsTombstones; skipped++) {
+            if (skipped == LONG_SKIP) {
+                onLongSkip.run();
+            }
             entry = take();
         }
         return entry;

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Pending writes over a store that they leave untouched. Past their budget they spill to scratch runs. */
 public final class Overlay implements KeyValueStore, AutoCloseable {
     private static final int PREFETCHED_BYTES = 8 << 10;
+    private static final long MAX_CACHE_BYTES = 4 << 20;
 
     private final KeyValueReader base;
     private final Path scratch;
@@ -17,6 +18,15 @@ public final class Overlay implements KeyValueStore, AutoCloseable {
     private final Memtable writes = new Memtable();
     private final OpenRuns spilled = new OpenRuns(0);
     private @Nullable Spill spill;
+    private long ownLongSkips;
+    private final Runnable onLongSkip = this::countLongSkip;
+    private long longSkipsAtClear;
+
+    /**
+     * Partitions with pending writes, which the base cannot cache. It is null until a scan has passed many tombstones, since
+     * without those a scan costs little more than a hit.
+     */
+    private @Nullable PartitionCache shortPartitions;
 
     private record Spill(Path path, RunFolder runs) {}
 
@@ -30,6 +40,7 @@ public final class Overlay implements KeyValueStore, AutoCloseable {
         this.base = base;
         this.scratch = scratch;
         this.budgetBytes = budgetBytes;
+        this.longSkipsAtClear = base.longSkips();
     }
 
     @Override
@@ -48,12 +59,41 @@ public final class Overlay implements KeyValueStore, AutoCloseable {
             return base.scan(range);
         }
         layers.add(base.scan(range));
-        return MergedCursor.live(layers, range);
+        return MergedCursor.live(layers, range, onLongSkip);
+    }
+
+    private void countLongSkip() {
+        ownLongSkips++;
+    }
+
+    @Override
+    public long longSkips() {
+        return ownLongSkips + base.longSkips();
     }
 
     @Override
     public @Nullable ShortPartition readShort(byte[] partition) {
-        return spill != null || writes.mayHold(partition) ? null : base.readShort(partition);
+        if (spill == null && !writes.mayHold(partition)) {
+            return base.readShort(partition);
+        }
+        return longSkips() == longSkipsAtClear ? null : readThroughCache(partition);
+    }
+
+    private @Nullable ShortPartition readThroughCache(byte[] partition) {
+        if (shortPartitions == null) {
+            shortPartitions = new PartitionCache(Math.min(budgetBytes / 8, MAX_CACHE_BYTES));
+        }
+        byte[] packed = shortPartitions.get(partition);
+        if (packed == null) {
+            packed = shortPartitions.load(partition, this);
+        }
+        return packed == null ? null : new ShortPartition(packed);
+    }
+
+    private void forgetCached(byte[] key) {
+        if (shortPartitions != null) {
+            shortPartitions.forget(key);
+        }
     }
 
     @Override
@@ -77,6 +117,7 @@ public final class Overlay implements KeyValueStore, AutoCloseable {
 
     @Override
     public void put(byte[] key, byte[] value) {
+        forgetCached(key);
         writes.put(key, value);
         if (writes.bytes() > budgetBytes) {
             spill();
@@ -90,6 +131,7 @@ public final class Overlay implements KeyValueStore, AutoCloseable {
         if (spilled.mayContain(key) || base.get(key) != null) {
             put(key, Entry.TOMBSTONE);
         } else {
+            forgetCached(key);
             writes.erase(key);
         }
     }
@@ -146,6 +188,8 @@ public final class Overlay implements KeyValueStore, AutoCloseable {
 
     public void clear() {
         writes.clear();
+        shortPartitions = null;
+        longSkipsAtClear = longSkips();
         if (spill != null) {
             spilled.close();
             Disk.delete(spill.path());

@@ -8,8 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The short partitions that scans have found in a store's runs, each {@linkplain ShortPartition packed} under its bare key. The
- * rows of a join mostly meet the same few rows again and again, and a hit spares them the filters, the blocks and the merge of
+ * The short partitions that were costly to scan, each {@linkplain ShortPartition packed} under its bare key. The rows of a join
+ * mostly meet the same few rows again and again, and a hit spares them the filters, the blocks, the tombstones and the merge of
  * layers. A write forgets its partition, and a full cache starts again from empty.
  */
 final class PartitionCache {
@@ -37,8 +37,16 @@ final class PartitionCache {
                 && byKey.prefetch(HashIndex.hashes(partitions)) > partitions.size() * 3 / 4;
     }
 
-    /** Adds a partition that is absent. */
-    void add(byte[] partition, byte[] packed) {
+    /** Scans a partition that is absent, and keeps it. The result is null if it is not short. */
+    byte @Nullable [] load(byte[] partition, KeyValueReader store) {
+        byte[] packed = ShortPartition.pack(store.scan(KeyRange.prefix(partition)), partition.length);
+        if (packed != null) {
+            add(partition, packed);
+        }
+        return packed;
+    }
+
+    private void add(byte[] partition, byte[] packed) {
         if (arena.bytes() + (long) HashIndex.BYTES_PER_ENTRY * byKey.size() > budgetBytes) {
             clear();
         }

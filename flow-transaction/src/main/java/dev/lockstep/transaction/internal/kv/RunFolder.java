@@ -78,7 +78,7 @@ final class RunFolder {
             boolean isBottom = role == Role.DURABLE && merged == older.size();
             Run.Summary run = write(
                     isBottom
-                            ? MergedCursor.live(layers, KeyRange.ALL)
+                            ? MergedCursor.live(layers, KeyRange.ALL, () -> {})
                             : MergedCursor.withTombstones(layers, KeyRange.ALL),
                     entries,
                     PageSize.forRun(entries, bytes),

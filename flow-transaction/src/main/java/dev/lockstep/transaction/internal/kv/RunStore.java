@@ -44,7 +44,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         }
     }
 
-    private record Flush(Memtables frozen, BackgroundTask<Flushed> job) {}
+    private record Flush(Memtables frozen, boolean isCheckpoint, BackgroundTask<Flushed> job) {}
 
     private record Flushed(List<Run.Summary> runs, Checkpoint checkpoint) {}
 
@@ -58,6 +58,8 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
     private @Nullable Flush flush;
     private Checkpoint checkpoint;
     private boolean mergesAll;
+    private long longSkips;
+    private final Runnable onLongSkip = this::countLongSkip;
 
     /** Since the ordered memtable began, the lookups of new keys that lay among the keys of runs. */
     private long scatteredKeys;
@@ -115,10 +117,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
     public @Nullable ShortPartition readShort(byte[] partition) {
         byte[] packed = shortPartitions.get(partition);
         if (packed == null && runs.mayContainPartition(partition)) {
-            packed = ShortPartition.pack(scan(KeyRange.prefix(partition)), partition.length);
-            if (packed != null) {
-                shortPartitions.add(partition, packed);
-            }
+            packed = shortPartitions.load(partition, this);
         }
         return packed == null ? null : new ShortPartition(packed);
     }
@@ -143,7 +142,16 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
             flush.frozen().scan(range, layers);
         }
         runs.scan(range, layers);
-        return MergedCursor.live(layers, range);
+        return MergedCursor.live(layers, range, onLongSkip);
+    }
+
+    private void countLongSkip() {
+        longSkips++;
+    }
+
+    @Override
+    public long longSkips() {
+        return longSkips;
     }
 
     @Override
@@ -278,6 +286,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         mergesAll &= !isFull;
         flush = new Flush(
                 frozen,
+                note != null,
                 BackgroundTask.start(
                         background, () -> cover(folder.flush(sealed, older, inUse, isFull), previous, note)));
     }
@@ -305,7 +314,7 @@ public final class RunStore implements KeyValueStore, AutoCloseable {
         }
         Flushed flushed = flush.job().await();
         runs.replaceWith(flushed.runs(), folder);
-        if (!flushed.checkpoint().equals(checkpoint)) {
+        if (flush.isCheckpoint()) {
             // A checkpoint may have dropped whole namespaces.
             shortPartitions.clear();
         }

@@ -162,6 +162,39 @@ class RunStoreTest {
         return whole != null;
     }
 
+    /** A join may probe an emptied partition for each row of its other side. */
+    @ParameterizedTest
+    @CsvSource({"true, 50000000", "false, 50000000", "false, 20000"})
+    void anOverlayPassesAPartitionsManyTombstonesOnceAWrite(boolean areCommitted, long budgetBytes) {
+        random = new Random(18);
+        byte[] bare = Keys.inPartition(SPACE, new byte[1], new byte[0]);
+        try (RunStore store = new RunStore(folder.resolve("state"), 1 << 30, Runnable::run);
+                Overlay overlay = new Overlay(store, folder, budgetBytes)) {
+            List<byte[]> keys = IntStream.range(0, 2000)
+                    .mapToObj(i ->
+                            Keys.concat(bare, ByteBuffer.allocate(4).putInt(i).array()))
+                    .toList();
+            keys.forEach(key -> write(store, key, new byte[1]));
+            store.checkpoint(new byte[0], namespace -> true);
+            store.awaitFlush();
+            keys.forEach(key -> write(areCommitted ? store : overlay, key, null));
+            write(overlay, keys.get(0), new byte[1]);
+            assertSameEntries(overlay, KeyRange.prefix(bare));
+
+            for (int step = 0; step < 100; step++) {
+                write(overlay, Keys.concat(bare, number(6)), random.nextBoolean() ? null : number(256));
+                assertThat(assertSameIfShort(overlay, bare)).isTrue();
+                long skips = overlay.longSkips();
+                assertThat(assertSameIfShort(overlay, bare)).isTrue();
+                assertThat(overlay.longSkips()).isEqualTo(skips);
+            }
+            overlay.commitTo(store);
+            write(store, keys.get(1), new byte[2]);
+            write(overlay, Keys.inPartition(SPACE, new byte[2], new byte[0]), new byte[1]);
+            assertThat(assertSameIfShort(overlay, bare)).isTrue();
+        }
+    }
+
     @Test
     void aNamespaceThatIsDroppedLeavesTheCacheToo() {
         byte[] bare = Keys.inPartition(SPACE, new byte[1], new byte[0]);
@@ -211,6 +244,22 @@ class RunStoreTest {
             memtable.put(key, suffix);
             model.put(key, suffix);
         }
+        assertSortedAsTheModel(memtable);
+    }
+
+    /** The paths of a deep tree: each key shares nearly all of itself with all longer ones. */
+    @Test
+    void keysThatPartOneAtATimeAreSorted() {
+        Memtable memtable = new Memtable();
+        for (int depth = 300; depth > 0; depth--) {
+            byte[] key = Keys.inSpace(0, 1, new byte[500 + 8 * depth]);
+            memtable.put(key, new byte[0]);
+            model.put(key, new byte[0]);
+        }
+        assertSortedAsTheModel(memtable);
+    }
+
+    private void assertSortedAsTheModel(Memtable memtable) {
         Cursor sorted = memtable.seal().sorted().get();
         model.forEach((key, value) ->
                 assertThat(Arrays.equals(sorted.next().key(), key)).isTrue());

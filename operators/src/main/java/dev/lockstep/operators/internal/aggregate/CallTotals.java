@@ -8,6 +8,7 @@ import dev.lockstep.format.internal.row.ByteSource;
 import dev.lockstep.plan.internal.AggregateCall;
 import dev.lockstep.plan.internal.AggregateFunction;
 import java.util.Arrays;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,11 +18,16 @@ import org.jspecify.annotations.Nullable;
 final class CallTotals {
     private static final int NONE = -1;
     private static final int OBJECT_BYTES = 128;
+
+    /** An exact sum with a second scale, or with an overflow. */
+    private static final int OUTGROWN_BYTES = 192;
+
     private static final byte[] ANY_GROUP = {};
 
     private final AggregateContext context;
     private final int index;
     private final AggregateCall call;
+    private final IntConsumer growth;
 
     /** The column that is null in the rows to skip, and that of the first argument, or {@link #NONE}. */
     private final int gate;
@@ -36,10 +42,12 @@ final class CallTotals {
     private @Nullable Total[] objects = {};
     private boolean hasObjects;
 
-    CallTotals(AggregateContext context, int index, AggregateCall call) {
+    /** @param growth is given the bytes that a group takes beyond {@link #bytesPerGroup} */
+    CallTotals(AggregateContext context, int index, AggregateCall call, IntConsumer growth) {
         this.context = context;
         this.index = index;
         this.call = call;
+        this.growth = growth;
         this.gate = call.gate().orElse(NONE);
         this.argument = call.arguments().isEmpty() ? NONE : call.arguments().get(0);
         this.flat = newTotal(ANY_GROUP) instanceof FlatAccumulator accumulator ? accumulator : null;
@@ -116,6 +124,7 @@ final class CallTotals {
     /** Gives a group that has outgrown the array the accumulator which stands for it. */
     private void keepAsObject(int group, Total unpacked) {
         keep(group, unpacked);
+        growth.accept(OUTGROWN_BYTES);
         flat = (FlatAccumulator) newTotal(ANY_GROUP);
     }
 

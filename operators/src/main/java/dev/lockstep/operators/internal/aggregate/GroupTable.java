@@ -61,7 +61,7 @@ final class GroupTable implements HashIndex.Entries {
         calls = new CallTotals[plan.calls().size()];
         int perGroup = haveVariants ? 2 * OVERHEAD_BYTES : OVERHEAD_BYTES;
         for (int i = 0; i < calls.length; i++) {
-            calls[i] = new CallTotals(context, i, plan.calls().get(i));
+            calls[i] = new CallTotals(context, i, plan.calls().get(i), more -> bytes += more);
             perGroup += calls[i].bytesPerGroup();
         }
         bytesPerGroup = perGroup;

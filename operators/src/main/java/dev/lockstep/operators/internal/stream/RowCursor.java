@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.expressions.internal.block.Batch;
 import dev.lockstep.expressions.internal.block.SortKeys;
-import dev.lockstep.expressions.internal.collation.TextOrder;
 import dev.lockstep.format.internal.row.KeyWriter;
 import dev.lockstep.format.internal.row.RowWriter;
 import dev.lockstep.plan.internal.SortKey;
@@ -83,14 +82,6 @@ public final class RowCursor {
     public byte[] key(int[] columns) {
         for (int column : columns) {
             batch().column(column).writeKey(row, keys);
-        }
-        return keys.finish();
-    }
-
-    /** With an order for each column. */
-    public byte[] key(int[] columns, TextOrder[] orders) {
-        for (int i = 0; i < columns.length; i++) {
-            batch().column(columns[i]).writeKey(row, keys, orders[i]);
         }
         return keys.finish();
     }
