@@ -77,18 +77,19 @@ class RefusalsTest {
     }
 
     @Test
-    void anOrdinaryRoleIsLedToEachPrivilegeThatItNeeds() {
+    void anOrdinaryRoleIsLedToEachSettingAndPrivilegeThatItNeeds() {
         String role = rig.database.name() + "_reader";
         rig.execute("""
                 CREATE ROLE %1$s LOGIN; CREATE ROLE %1$s_app;
                 CREATE TABLE t (n int PRIMARY KEY);
                 ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY, OWNER TO %1$s_app;
+                ALTER ROLE %1$s SET track_counts = off;
                 INSERT INTO t VALUES (1)""".formatted(role));
         MemoryStore store = rig.store("t");
         String url = rig.database.url().replace("//postgres@", "//" + role + "@");
         PostgresSource source = rig.source(url);
         for (String need :
-                List.of("REPLICATION", "GRANT CREATE", "BYPASSRLS", "GRANT SELECT", "GRANT " + role + "_app")) {
+                List.of("track_counts", "REPLICATION", "GRANT CREATE", "BYPASSRLS", "GRANT SELECT", "GRANT " + role + "_app")) {
             String remedy = Rig.refusal(ErrorCode.SOURCE_SETUP, () -> rig.requireCapturable(url, store.relations()))
                     .facts()
                     .get(Fact.REMEDY);

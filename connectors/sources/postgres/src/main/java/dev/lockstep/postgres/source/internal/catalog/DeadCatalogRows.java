@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 /**
  * Counts deleted rows of the catalog, which are all that some DDL leaves once it is undone. No query returns such a row, but the
  * slot keeps it from being vacuumed until the stream has passed its deletion. Until then an index scan still reads its entry, and
- * the session's own statistics count that. With {@code track_counts} off, every count is 0.
+ * the session's own statistics count that, which is why {@code track_counts} must be on.
  *
  * <p>A count may be too high, since it takes in rows that were deleted somewhat earlier and those of open transactions.
  */
@@ -36,8 +36,9 @@ public record DeadCatalogRows(PostgresSession session) {
                     + "FROM unnest(?::oid[], ?::oid[]) ranges(first, last)";
 
     /**
-     * Attaching or detaching a table writes the entries of its columns, but a partition's also change with its parent's. One that the snapshot lacks has been dropped, unless it is
-     * locked or the latest catalog has it: then it is just being created.
+     * A partition's stamp is that of its row in {@code pg_inherits}, since its columns also change with its parent's. Any other
+     * table's comes from its columns, which attaching and detaching both write. A table that the snapshot lacks has been dropped and
+     * gets 0, unless it is locked or the latest catalog has it: then it is just being created, and is left out.
      */
     private static final String STAMPS = """
             SELECT child, coalesce(
@@ -64,7 +65,12 @@ public record DeadCatalogRows(PostgresSession session) {
     private static final String SCHEMAS =
             COUNT.formatted("pg_namespace_nspname_index", "pg_namespace WHERE nspname = ?::name");
 
-    /** @param isLoss whether one of them is not accounted for */
+    /**
+     * A table's former children.
+     *
+     * @param stamps see {@link #formerChildrenOf}
+     * @param isLoss whether one of them came and went unseen
+     */
     public record Children(Map<Long, Long> stamps, boolean isLoss) {}
 
     /**
@@ -120,9 +126,12 @@ public record DeadCatalogRows(PostgresSession session) {
         return count(TRANSIENT_TABLES, "pg_temp_" + table) > 0;
     }
 
-    /** Whether two schemas have lately given up a name. A GRANT seldom leaves an entry, and a rename that is undone leaves one. */
+    /**
+     * Whether two schemas have lately given up a name. A GRANT also leaves an entry when it moves the schema's row to another page,
+     * so the entries must not all be those of one schema.
+     */
     public boolean showSwapOfSchema(String name) {
-        return count(SCHEMAS, name) > 1;
+        return count(SCHEMAS, name) > 1 && NameScope.ofSchemas(session).history().holdersOf(name).size() != 1;
     }
 
     /** The first scan marks the entries that nobody needs any longer, and the second skips them. */

@@ -18,8 +18,7 @@ import java.util.stream.Stream;
  *
  * <p>A rename leaves a {@linkplain DeadCatalogRows dead row}, with one entry in the catalog's index by number and one in its index
  * by name. A scan that intersects the two indexes visits a page of the catalog only if some row, dead or alive, has both the
- * number and the name. The session's statistics count that visit. If they do not, as with {@code track_counts} off, the history is
- * empty.
+ * number and the name. The session's statistics count that visit. If the server chooses another plan, the history is empty.
  */
 final class NameHistory {
     /**
@@ -46,6 +45,9 @@ final class NameHistory {
     private static final int FIRST_SURROGATE = Character.MIN_SURROGATE;
     private static final int SURROGATES = Character.MAX_SURROGATE + 1 - FIRST_SURROGATE;
     private static final int LAST_ASCII = 126;
+
+    /** By the numbering of {@link #character}, and one short of the highest, so that a range which ends here has an upper bound. */
+    private static final int LAST_CHARACTER = Character.MAX_CODE_POINT - SURROGATES - 1;
 
     /** One of PostgreSQL's catalogs, with a row that every database has. */
     enum Catalog {
@@ -125,23 +127,23 @@ final class NameHistory {
                 session, () -> numbers.search(ranges -> hits(ranges, range -> new Probe(scope, range, name))));
     }
 
-    /** All the names that a number has had. Unless the server's encoding is UTF-8, those that are not ASCII are missing. */
+    /** All the names that a number has had. */
     Set<String> namesOf(long number) {
         return spellings.computeIfAbsent(number, this::searchNames);
     }
 
     private Set<String> searchNames(long number) {
-        int lastCharacter = lastCharacter();
-        Set<String> names = ScanMethod.BITMAPS.in(session, () -> spell(number, lastCharacter));
+        Set<String> names = ScanMethod.BITMAPS.in(session, () -> spell(number));
         names.forEach(this::sweep);
         return ScanMethod.BITMAPS.in(
                 session,
                 () -> new TreeSet<>(hits(List.copyOf(names), name -> new Probe(scope, IndexRange.of(number), name))));
     }
 
-    private Set<String> spell(long number, int lastCharacter) {
+    /** Finds a number's names one character at a time, by narrowing the range of each next character. */
+    private Set<String> spell(long number) {
         Set<String> names = new TreeSet<>();
-        for (List<Branch> branches = branchesOf("", lastCharacter); !branches.isEmpty(); ) {
+        for (List<Branch> branches = branchesOf(""); !branches.isEmpty(); ) {
             List<Branch> narrower = new ArrayList<>();
             for (Branch branch : hits(branches, each -> probeOf(number, each))) {
                 if (!branch.characters.isSingle()) {
@@ -149,7 +151,7 @@ final class NameHistory {
                 } else if (branch.characters.first() == 0) {
                     names.add(branch.prefix);
                 } else {
-                    narrower.addAll(branchesOf(branch.prefix + character(branch.characters.first()), lastCharacter));
+                    narrower.addAll(branchesOf(branch.prefix + character(branch.characters.first())));
                 }
             }
             branches = narrower;
@@ -157,11 +159,10 @@ final class NameHistory {
         return names;
     }
 
-    private static List<Branch> branchesOf(String prefix, int lastCharacter) {
+    private static List<Branch> branchesOf(String prefix) {
         return Stream.concat(
                         new IndexRange(0, LAST_ASCII).split().stream(),
-                        Stream.of(new IndexRange(LAST_ASCII + 1, lastCharacter))
-                                .filter(beyond -> lastCharacter > LAST_ASCII))
+                        Stream.of(new IndexRange(LAST_ASCII + 1, LAST_CHARACTER)))
                 .map(characters -> new Branch(prefix, characters))
                 .toList();
     }
@@ -179,15 +180,9 @@ final class NameHistory {
         return index == 0 ? "" : Character.toString((int) (index < FIRST_SURROGATE ? index : index + SURROGATES));
     }
 
-    private int lastCharacter() {
-        return session.holds("SELECT current_setting('server_encoding') = 'UTF8'")
-                ? Character.MAX_CODE_POINT - SURROGATES - 1
-                : LAST_ASCII;
-    }
-
     /** Those of some numbers that may have had another name than the given one, or whose name another may have had. */
     Set<Long> withPast(Map<Long, String> present) {
-        String highest = character(lastCharacter() + 1);
+        String highest = character(LAST_CHARACTER + 1);
         long lastNumber = catalog == Catalog.COLUMNS ? Short.MAX_VALUE : IndexRange.OIDS.last();
         List<Map.Entry<Long, Probe>> probes = new ArrayList<>();
         present.forEach((number, name) -> Stream.of(

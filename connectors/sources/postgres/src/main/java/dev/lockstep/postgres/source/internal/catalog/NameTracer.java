@@ -71,7 +71,7 @@ public final class NameTracer {
     }
 
     private static Traced traced(TypedTable table, NameTrails before, NameTrails after, Optional<TableDefinition> now) {
-        return new Traced(with(table, after), now, !after.leadAsDo(before), after.doubts() > before.doubts());
+        return new Traced(with(table, after), now, !after.haveSameHoldersAndNames(before), after.untraceableCount() > before.untraceableCount());
     }
 
     private static TypedTable with(TypedTable table, NameTrails trails) {

@@ -41,7 +41,7 @@ record NameTrail(long holder, List<String> names, Set<String> earlierNames, Map<
         return names.get(names.size() - 1);
     }
 
-    boolean leadsAsDoes(NameTrail other) {
+    boolean hasSameHolderAndNames(NameTrail other) {
         return holder == other.holder && names.equals(other.names);
     }
 
@@ -56,6 +56,7 @@ record NameTrail(long holder, List<String> names, Set<String> earlierNames, Map<
         return present == holder ? withNames(all) : new NameTrail(present, all);
     }
 
+    /** The notes are the earlier names and the bystanders. */
     NameTrail withoutNotes() {
         return new NameTrail(holder, names);
     }

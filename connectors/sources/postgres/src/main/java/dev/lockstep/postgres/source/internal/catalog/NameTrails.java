@@ -56,17 +56,16 @@ public record NameTrails(NameTrail schema, NameTrail table, long columnsStamp, M
         return new NameTrails(newSchema, newTable, columnsStamp, columns);
     }
 
-    /** Whether both have the same holders and names, whatever else the history showed. */
-    boolean leadAsDo(NameTrails other) {
-        return schema.leadsAsDoes(other.schema)
-                && table.leadsAsDoes(other.table)
+    boolean haveSameHoldersAndNames(NameTrails other) {
+        return schema.hasSameHolderAndNames(other.schema)
+                && table.hasSameHolderAndNames(other.table)
                 && columns.keySet().equals(other.columns.keySet())
                 && columns.entrySet().stream()
                         .allMatch(column -> column.getValue()
-                                .leadsAsDoes(other.columns.getOrDefault(column.getKey(), column.getValue())));
+                                .hasSameHolderAndNames(other.columns.getOrDefault(column.getKey(), column.getValue())));
     }
 
-    long doubts() {
+    long untraceableCount() {
         return Stream.concat(Stream.of(table), columns.values().stream())
                 .filter(trail -> trail.holder() == NameTrail.UNTRACEABLE)
                 .count();

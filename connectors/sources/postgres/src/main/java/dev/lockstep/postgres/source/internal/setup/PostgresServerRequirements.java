@@ -53,6 +53,10 @@ public final class PostgresServerRequirements {
                     "current_setting('server_encoding') = 'UTF8'",
                     "the database's encoding is not UTF8, so its text may not convert or compare as it does here"),
             new Requirement(
+                    "current_setting('track_counts')::boolean",
+                    "track_counts is off, so some migrations would go unnoticed and leave views wrong",
+                    "format('ALTER ROLE %I IN DATABASE %I SET track_counts = on;', session_user, current_database())"),
+            new Requirement(
                     "EXISTS (SELECT FROM pg_roles WHERE rolname = current_user AND (rolsuper OR rolreplication)"
                             + " OR rolname = 'rds_replication' AND pg_has_role(oid, 'MEMBER'))",
                     "the role may not use replication slots",
