@@ -190,7 +190,7 @@ class PartitionsTest {
     }
 
     @Test
-    void thePartitionsThatAnotherTableLosesCostNoRepair() {
+    void thePartitionsThatAnotherTableOrAnIndexLosesCostNoRepair() {
         rig.execute(FARES + """
                 CREATE TABLE tolls (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE t1 PARTITION OF tolls FOR VALUES IN (1)""");
         MemoryStore store = rig.capture("fares", "tolls");
@@ -199,8 +199,9 @@ class PartitionsTest {
         for (String step : List.of(
                 "ALTER TABLE fares DETACH PARTITION y1",
                 "DROP TABLE y1",
-                "DROP TABLE t1",
-                "CREATE TABLE y4 PARTITION OF fares FOR VALUES IN (4)",
+                "DROP TABLE t1; CREATE TABLE y4 PARTITION OF fares FOR VALUES IN (4)",
+                "CREATE INDEX by_cents ON fares (cents)",
+                "DROP INDEX by_cents",
                 "ANALYZE fares")) {
             rig.commit(step + "; UPDATE y2 SET cents = cents + 1");
             Rig.eventually(() -> assertSettled(store));

@@ -88,8 +88,8 @@ class RefusalsTest {
         MemoryStore store = rig.store("t");
         String url = rig.database.url().replace("//postgres@", "//" + role + "@");
         PostgresSource source = rig.source(url);
-        for (String need :
-                List.of("track_counts", "REPLICATION", "GRANT CREATE", "BYPASSRLS", "GRANT SELECT", "GRANT " + role + "_app")) {
+        for (String need : List.of(
+                "track_counts", "REPLICATION", "GRANT CREATE", "BYPASSRLS", "GRANT SELECT", "GRANT " + role + "_app")) {
             String remedy = Rig.refusal(ErrorCode.SOURCE_SETUP, () -> rig.requireCapturable(url, store.relations()))
                     .facts()
                     .get(Fact.REMEDY);

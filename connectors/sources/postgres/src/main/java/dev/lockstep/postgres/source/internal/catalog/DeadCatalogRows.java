@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -24,9 +25,13 @@ public record DeadCatalogRows(PostgresSession session) {
               + pg_stat_get_xact_tuples_returned('%1$s'::regclass))
             """;
 
-    private static final String FAMILY = """
-            FROM (WITH RECURSIVE tree(member) AS (SELECT ?::oid UNION SELECT inhrelid FROM tree JOIN pg_inherits ON inhparent = member)
-              SELECT array_agg(member) FROM tree) family(parents)""";
+    private static final String TREE =
+            "WITH RECURSIVE tree(member) AS (SELECT ?::oid UNION SELECT inhrelid FROM tree JOIN pg_inherits ON inhparent = member) ";
+
+    private static final String FAMILY = "FROM (" + TREE + "SELECT array_agg(member) FROM tree) family(parents)";
+
+    private static final String PARENTS = TREE
+            + "SELECT oid FROM tree JOIN pg_class ON oid = member WHERE relkind = 'p' OR oid = ?::oid ORDER BY oid";
 
     private static final String BY_PARENT =
             COUNT.formatted("pg_inherits_parent_index", "pg_inherits WHERE inhparent = ANY (parents)") + FAMILY;
@@ -34,6 +39,17 @@ public record DeadCatalogRows(PostgresSession session) {
     private static final String BY_CHILD =
             COUNT.formatted("pg_inherits_relid_seqno_index", "pg_inherits WHERE inhrelid BETWEEN first AND last")
                     + "FROM unnest(?::oid[], ?::oid[]) ranges(first, last)";
+
+    /**
+     * Picks the children that share a row with one of the parents, by intersecting the two indexes as {@link NameHistory} does. A
+     * plan that uses only one of them picks too many, and never too few.
+     */
+    private static final String SHARING_A_ROW = """
+            SELECT child, -pg_stat_get_xact_blocks_fetched('pg_inherits'::regclass) + (SELECT 0 * count(xmin) FROM pg_inherits
+                WHERE (inhparent BETWEEN parent AND parent OR inhparent < no_oid OR inhparent <= no_oid)
+                  AND (inhrelid BETWEEN child AND child OR inhrelid < no_oid OR inhrelid <= no_oid))
+              + pg_stat_get_xact_blocks_fetched('pg_inherits'::regclass) > 0
+            FROM unnest(?::oid[]) parent, unnest(?::oid[]) child, LATERAL (SELECT (0 * child::bigint)::oid OFFSET 0) bounds(no_oid)""";
 
     /**
      * A partition's stamp is that of its row in {@code pg_inherits}, since its columns also change with its parent's. Any other
@@ -73,18 +89,36 @@ public record DeadCatalogRows(PostgresSession session) {
      */
     public record Children(Map<Long, Long> stamps, boolean isLoss) {}
 
-    /**
-     * By OID, the tables that may lately have left a table, at any depth. The indexes do not tell whose child each was, so they are
-     * all that have left any, unless none has left this one. A stamp changes when its table is attached or dropped.
-     */
+    /** A table, and those of its partitions that are partitioned in turn. */
+    public List<Long> parentsIn(long table) {
+        return session.query(PARENTS, row -> row.getLong(1), table, table);
+    }
+
+    /** By OID, the tables that may lately have left a table, at any depth. A stamp changes when its table is attached or dropped. */
     public Map<Long, Long> formerChildrenOf(long table) {
         Map<Long, Long> stamps = new HashMap<>();
         if (count(BY_PARENT, table) > 0) {
-            Set<Long> children = ScanMethod.INDEX.in(session, () -> IndexRange.OIDS.search(this::withFormerChildren));
+            Set<Long> ofAnyParent =
+                    ScanMethod.INDEX.in(session, () -> IndexRange.OIDS.search(this::withFormerChildren));
+            Set<Long> children = sharingARow(parentsIn(table), ofAnyParent);
             session.query(STAMPS, row -> Map.entry(row.getLong(1), row.getLong(2)), PostgresSession.array(children))
                     .forEach(child -> stamps.put(child.getKey(), child.getValue()));
         }
         return stamps;
+    }
+
+    private Set<Long> sharingARow(List<Long> parents, Set<Long> children) {
+        List<Map.Entry<Long, Boolean>> answers = ScanMethod.BITMAPS.in(
+                session,
+                () -> session.query(
+                        SHARING_A_ROW,
+                        row -> Map.entry(row.getLong(1), row.getBoolean(2)),
+                        PostgresSession.array(parents),
+                        PostgresSession.array(children)));
+        return answers.stream()
+                .filter(Map.Entry::getValue)
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
     }
 
     private List<IndexRange> withFormerChildren(List<IndexRange> ranges) {
@@ -131,7 +165,8 @@ public record DeadCatalogRows(PostgresSession session) {
      * so the entries must not all be those of one schema.
      */
     public boolean showSwapOfSchema(String name) {
-        return count(SCHEMAS, name) > 1 && NameScope.ofSchemas(session).history().holdersOf(name).size() != 1;
+        return count(SCHEMAS, name) > 1
+                && NameScope.ofSchemas(session).history().holdersOf(name).size() != 1;
     }
 
     /** The first scan marks the entries that nobody needs any longer, and the second skips them. */

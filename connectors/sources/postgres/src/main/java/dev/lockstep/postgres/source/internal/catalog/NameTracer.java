@@ -71,7 +71,11 @@ public final class NameTracer {
     }
 
     private static Traced traced(TypedTable table, NameTrails before, NameTrails after, Optional<TableDefinition> now) {
-        return new Traced(with(table, after), now, !after.haveSameHoldersAndNames(before), after.untraceableCount() > before.untraceableCount());
+        return new Traced(
+                with(table, after),
+                now,
+                !after.haveSameHoldersAndNames(before),
+                after.untraceableCount() > before.untraceableCount());
     }
 
     private static TypedTable with(TypedTable table, NameTrails trails) {

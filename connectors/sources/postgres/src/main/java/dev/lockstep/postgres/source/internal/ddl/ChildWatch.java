@@ -12,7 +12,6 @@ import dev.lockstep.spi.internal.source.TypedTable;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -22,10 +21,6 @@ import java.util.Set;
  * statements that name the parent.
  */
 final class ChildWatch {
-    private static final String PARENTS = """
-            WITH RECURSIVE tree(member) AS (SELECT ?::oid UNION SELECT inhrelid FROM tree JOIN pg_inherits ON inhparent = member)
-            SELECT oid FROM tree JOIN pg_class ON oid = member WHERE relkind = 'p' OR oid = ?::oid ORDER BY oid""";
-
     private final FollowContext context;
     private final PostgresSession session;
     private final PartitionWatch partitions;
@@ -75,13 +70,12 @@ final class ChildWatch {
         }
     }
 
-    /** Dead rows that are new while no DDL has touched the table are those of other tables. */
+    /** A stamp that is new while no DDL has touched the table is no loss, as when a detached table is dropped. */
     private DeadCatalogRows.Children find(TypedTable table, TableOrigin origin, boolean isAnnounced) {
         if (!isAnnounced && !mayHaveChildren(table)) {
             return deadRows.compareChildrenWith(origin, context.stop());
         }
-        List<Long> parents = session.query(PARENTS, row -> row.getLong(1), origin.table(), origin.table());
-        String statement = "SELECT " + parseTime(parents);
+        String statement = "SELECT " + parseTime(deadRows.parentsIn(origin.table()));
         String last = parseTimes.put(table.number(), session.queryPrepared(statement, row -> row.getString(1)));
         Map<Long, Long> stamps = deadRows.formerChildrenOf(origin.table());
         return isAnnounced
