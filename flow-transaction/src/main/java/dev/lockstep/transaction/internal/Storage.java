@@ -75,7 +75,9 @@ public final class Storage implements AutoCloseable {
         scratch = folder.resolve("scratch");
         Disk.delete(scratch);
         Stream.of(scratch, folder.resolve(STATE), folder.resolve(LOG)).forEach(Disk::createPrivateFolder);
-        // The store takes three quarters. The rest is for two transactions' pending writes and for one delta.
+        // The store takes three quarters. The rest is for two transactions' pending writes and for one delta. The log's
+        // last
+        // group and the recent history are each a few megabytes more.
         pendingBytes = Math.min(memoryBytes / 12, MAX_MEMTABLE_BYTES);
         groupBytes = Math.max(MIN_GROUP_BYTES, Math.min(memoryBytes / 128, MAX_GROUP_BYTES));
         store = new RunStore(folder.resolve(STATE), Math.min(memoryBytes * 5 / 16, MAX_MEMTABLE_BYTES), background);
