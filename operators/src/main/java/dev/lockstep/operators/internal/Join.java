@@ -17,6 +17,7 @@ import dev.lockstep.plan.internal.JoinKey;
 import dev.lockstep.plan.internal.PlanNode;
 import dev.lockstep.transaction.internal.NodeState;
 import dev.lockstep.transaction.internal.kv.Entry;
+import dev.lockstep.transaction.internal.kv.ShortPartition;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -42,6 +43,8 @@ final class Join implements Operator {
 
         final boolean keepsUnmatched;
         final byte[] nulls;
+        private byte @Nullable [] lastKey;
+        private @Nullable ShortPartition lastScan;
 
         Side(
                 Operator input,
@@ -67,7 +70,24 @@ final class Join implements Operator {
             this.nulls = RowWriter.rowOf(Collections.nCopies(plan.types().size(), null));
         }
 
+        /** The two rows of an update mostly come with one array as their key, and then share a read. */
+        Iterator<Entry> scan(byte[] key) {
+            if (lastScan != null && key == lastKey) {
+                return lastScan.again();
+            }
+            Iterator<Entry> stored = rows.scan(key);
+            lastKey = key;
+            lastScan = stored instanceof ShortPartition whole ? whole : null;
+            return stored;
+        }
+
+        void add(byte[] key, byte[] row, long copies) {
+            lastScan = null;
+            rows.add(key, row, copies);
+        }
+
         void store(byte[] key, byte[] row, Counts counts) {
+            lastScan = null;
 
             if (counts.copies == 0) {
                 rows.remove(key, row);
@@ -175,7 +195,7 @@ final class Join implements Operator {
             this.hasKey = !own.input.hasNullIn(own.columnsThatRejectNull);
             this.version = own.input.version();
             this.weight = own.input.weight();
-            this.candidates = hasKey ? other.rows.scan(key) : Collections.emptyIterator();
+            this.candidates = hasKey ? other.scan(key) : Collections.emptyIterator();
         }
 
         void meetSomeCandidates() {
@@ -218,7 +238,7 @@ final class Join implements Operator {
                 long copies = own.rows.loadOrCreate(key, row, Counts::read, () -> Counts.NONE).copies;
                 own.store(key, row, new Counts(Math.addExact(copies, weight), matches));
             } else if (hasKey) {
-                own.rows.add(key, row, weight);
+                own.add(key, row, weight);
             }
         }
 

@@ -43,6 +43,7 @@ public final class HashIndex {
     private final Entries entries;
     private long[] slots = new long[FIRST_SLOTS];
     private int size;
+    private long[] addresses = {};
 
     /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
     @SuppressWarnings("UnusedVariable")
@@ -114,7 +115,7 @@ public final class HashIndex {
             sum += slots[home(hash)];
         }
         int found = 0;
-        long[] addresses = new long[hashes.length];
+        addresses = addresses.length < hashes.length ? new long[hashes.length] : addresses;
         for (int hash : hashes) {
             int at = home(hash);
             while (slots[at] != EMPTY && hashOf(slots[at]) != hash) {

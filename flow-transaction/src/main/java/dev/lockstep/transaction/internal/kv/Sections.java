@@ -55,12 +55,16 @@ final class Sections {
             return;
         }
         int[] hashes = new int[2 * keys.size()];
+        int lastSection = 0;
         int count = 0;
         for (byte[] key : keys) {
             hashes[count++] = HashIndex.hash(key);
             int sectionEnd = Keys.sectionEnd(key);
             if (sectionEnd < key.length) {
-                hashes[count++] = HashIndex.hash(key, 0, sectionEnd);
+                int section = HashIndex.hash(key, 0, sectionEnd);
+                hashes[count] = section;
+                count += section == lastSection ? 0 : 1;
+                lastSection = section;
             }
         }
         byKey.prefetch(Arrays.copyOf(hashes, count));

@@ -6,16 +6,23 @@ import java.util.Iterator;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
-/** The few entries of a partition in one array, to be read once and in order. An entry's key is its suffix. */
+/** The few entries of a partition in one array, to be read in order. An entry's key is its suffix. */
 public final class ShortPartition implements Iterator<Entry> {
     private static final int MAX_ENTRIES = 8;
     private static final int MAX_BYTES = 4 << 10;
 
+    private final byte[] packed;
     private final ByteSource in;
 
     ShortPartition(byte[] packed) {
 
+        this.packed = packed;
         in = new ByteSource(packed);
+    }
+
+    /** The same entries, from the first. */
+    public ShortPartition again() {
+        return new ShortPartition(packed);
     }
 
     /** The array for a partition's entries, or null if they are too many or too large. */
