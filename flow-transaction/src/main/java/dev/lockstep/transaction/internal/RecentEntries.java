@@ -41,7 +41,7 @@ final class RecentEntries {
 
     /** Empties a buffer, or replaces it if it has grown large, so that one burst does not hold memory for good. */
     private static ByteSink emptied(ByteSink buffer) {
-        boolean isTooLarge = buffer.array().length > SPARE_BYTES + 4L * buffer.size();
+        boolean isTooLarge = buffer.array().length > SPARE_BYTES + 16L * buffer.size();
         buffer.truncate(0);
         return isTooLarge ? new ByteSink() : buffer;
     }

@@ -21,6 +21,7 @@ final class RecentHistory {
     private final ByteSink open = new ByteSink();
     private long bytes;
     private long newestVersion;
+    private boolean hasDeletions;
 
     /** Whether a row is small enough to wait here. A larger one would be in memory three more times on its way. */
     static boolean accepts(byte[] address, byte[] old) {
@@ -29,6 +30,7 @@ final class RecentHistory {
 
     void add(long version, byte[] address, boolean byDeletion, byte[] old) {
         newestVersion = version;
+        hasDeletions |= byDeletion;
         open.putUnsigned(version).putByte(byDeletion ? 1 : 0).putBytes(address).putBytes(old);
         if (open.size() >= CHUNK_BYTES) {
             bytes += open.size();
@@ -45,6 +47,13 @@ final class RecentHistory {
         return newestVersion > version;
     }
 
+    /** Forgets all of it unread, if no reader from a version on needs any, and no deleted row is waiting to be forgotten with it. */
+    void dropIfSpent(long horizon) {
+        if (!reachesPast(horizon) && !hasDeletions) {
+            clear();
+        }
+    }
+
     /** Hands over all of it, and forgets it. */
     void drainTo(Target target) {
         chunks.add(open.take());
@@ -55,8 +64,14 @@ final class RecentHistory {
                 target.replaced(version, in.getBytes(), byDeletion, in.getBytes());
             }
         }
+        clear();
+    }
+
+    private void clear() {
         chunks.clear();
+        open.truncate(0);
         bytes = 0;
         newestVersion = 0;
+        hasDeletions = false;
     }
 }

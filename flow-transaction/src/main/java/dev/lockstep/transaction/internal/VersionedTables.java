@@ -155,6 +155,7 @@ final class VersionedTables {
      * in the store, as a checkpoint needs it.
      */
     boolean sweep(long horizon, long maxEntries) {
+        recent.dropIfSpent(horizon);
         recent.drainTo((replacedAt, address, byDeletion, old) -> {
             if (replacedAt > horizon) {
                 storeOld(replacedAt, address, byDeletion, old);
